@@ -1,0 +1,59 @@
+"""Active learning with generalized queries."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from agqbench.data.sources import load_dataset
+    from agqbench.experiment.runner import run_config
+    from agqbench.learners.c45.estimators import BaggedC45Classifier, C45Classifier
+    from agqbench.loop import ActiveLearner
+    from agqbench.oracles.base import Oracle
+    from agqbench.queries import Answer, Condition, Kind, Query
+    from agqbench.report.build import build_report
+    from agqbench.strategies.base import Strategy
+    from agqbench.strategies.rows import RowStrategy
+    from agqbench.support.errors import AgqbenchError
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ActiveLearner",
+    "AgqbenchError",
+    "Answer",
+    "BaggedC45Classifier",
+    "C45Classifier",
+    "Condition",
+    "Kind",
+    "Oracle",
+    "Query",
+    "RowStrategy",
+    "Strategy",
+    "build_report",
+    "load_dataset",
+    "run_config",
+]
+
+# Imported on first use, so that `agqbench --help` loads no numerical library.
+_MODULES = {
+    "ActiveLearner": "loop",
+    "AgqbenchError": "support.errors",
+    "Answer": "queries",
+    "BaggedC45Classifier": "learners.c45.estimators",
+    "C45Classifier": "learners.c45.estimators",
+    "Condition": "queries",
+    "Kind": "queries",
+    "Oracle": "oracles.base",
+    "Query": "queries",
+    "RowStrategy": "strategies.rows",
+    "Strategy": "strategies.base",
+    "build_report": "report.build",
+    "load_dataset": "data.sources",
+    "run_config": "experiment.runner",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

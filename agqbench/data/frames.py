@@ -1,0 +1,70 @@
+"""DataFrames and arrays turned into Tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from agqbench.data.table import Attribute, Table
+from agqbench.support import limits
+from agqbench.support.arrays import Floats
+from agqbench.support.errors import AgqbenchError
+from agqbench.support.text import as_text
+
+_NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_TIME_KINDS = {"datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period"}
+
+
+def to_table(data: Any, like: Sequence[Attribute] | None = None) -> Table:
+    """Category, text and boolean columns are nominal; an array's columns are x0, x1, ...
+
+    With `like`, those attributes are looked up by name, and other categories count as missing.
+    """
+    if isinstance(data, Table):
+        return data if like is None else data.conform(like)
+    columns = _named_columns(data)
+    attributes = tuple(map(_attribute_of, columns, columns.values()) if like is None else like)
+    values = np.empty((len(data), len(attributes)))
+    for position, attribute in enumerate(attributes):
+        if attribute.name not in columns:
+            raise AgqbenchError(f"the table lacks the column {attribute.name!r}.")
+        values[:, position] = _encode(columns[attribute.name], attribute)
+    return Table(attributes, values)
+
+
+def _named_columns(data: Any) -> dict[str, pd.Series]:
+    if not isinstance(data, pd.DataFrame):
+        if np.ndim(data) != 2:
+            raise AgqbenchError("the table must be a DataFrame or a two-dimensional array.")
+        data = pd.DataFrame(data, copy=False).add_prefix("x")
+    names = pd.Index([str(name) for name in data.columns])
+    if names.has_duplicates:
+        raise AgqbenchError(f"two columns are named {names[names.duplicated()][0]!r}. Rename one.")
+    return {str(name): column for name, column in data.items()}
+
+
+def _attribute_of(name: str, column: pd.Series) -> Attribute:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        categories = list(dict.fromkeys(map(as_text, column.cat.categories)))
+    elif (kind := pd.api.types.infer_dtype(column)) in _NUMBER_KINDS:
+        return Attribute(name)
+    elif kind in _TIME_KINDS:
+        raise AgqbenchError(f"column {name!r} holds dates or times. Drop it or make it a number.")
+    else:
+        categories = sorted(set(map(as_text, column.dropna().unique())))
+    limits.check(len(categories), limits.CATEGORIES, f"categories in {name!r}", "Drop the column.")
+    return Attribute(name, tuple(categories))
+
+
+def _encode(column: pd.Series, attribute: Attribute) -> Floats:
+    if attribute.categories is not None:
+        codes, found = pd.factorize(column)
+        return np.array([*(attribute.encode(as_text(each)) for each in found), np.nan])[codes]
+    try:
+        numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise AgqbenchError(f"column {attribute.name!r} must hold numbers: {error}") from None
+    if np.isinf(numbers).any():
+        raise AgqbenchError(f"column {attribute.name!r} holds an infinity. Make it missing.")
+    return numbers

@@ -1,0 +1,78 @@
+"""The classes of a task, and which of them each row is known to have."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from agqbench.support import limits
+from agqbench.support.arrays import Ints
+from agqbench.support.errors import AgqbenchError, nearest, unknown_name
+from agqbench.support.text import as_text
+
+UNKNOWN = -1
+_MISSPELLING_SIMILARITY = 0.85
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    classes: tuple[str, ...]
+    codes: Ints
+    """Each row's position in `classes`, or UNKNOWN."""
+    positive: int | None = None
+    """The class that the user named as positive."""
+
+    @property
+    def focus(self) -> int:
+        """The class that two-class questions are about: the positive one, else the first."""
+        return self.positive or 0
+
+    def take(self, rows: Any) -> "Labels":
+        return replace(self, codes=self.codes[rows])
+
+
+def to_labels(values: Any, classes: Sequence[object] = (), positive: object = None) -> Labels:
+    """Labels from one value a row, where None and NaN are unknown.
+
+    The classes are those that `values` declares or shows, then any more in `classes`. With
+    `positive` there are exactly two: that class and the rest.
+    """
+    column = pd.Series(values).astype("category")
+    shown = [as_text(category) for category in column.cat.categories]
+    names = list(dict.fromkeys(shown))
+    names += dict.fromkeys(
+        as_text(each) for each in classes if find_class(as_text(each), names) is None
+    )
+    recoded = np.array([*(names.index(name) for name in shown[: limits.CLASSES + 1]), UNKNOWN])
+    limits.check(len(names), limits.CLASSES, "classes", "Is this the right target column?")
+    codes = recoded[column.cat.codes.to_numpy()]
+    if positive is not None:
+        return _against_the_rest(names, codes, as_text(positive))
+    if len(names) < 2:
+        raise AgqbenchError(
+            f"two classes are needed, and the labels show {len(names)}. "
+            "Name them with `classes`, or one of them with `positive`."
+        )
+    return Labels(tuple(names), codes)
+
+
+def find_class(name: str, classes: Sequence[str]) -> int | None:
+    """The position of a class, in any letter case where that is not ambiguous."""
+    if name in classes:
+        return classes.index(name)
+    alike = [at for at, each in enumerate(classes) if each.casefold() == name.strip().casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _against_the_rest(names: list[str], codes: Ints, positive: str) -> Labels:
+    found = find_class(positive, names)
+    if found is None:
+        if len(names) > 1 or nearest(positive, names, _MISSPELLING_SIMILARITY):
+            raise AgqbenchError(unknown_name("class", positive, names))
+        found, names = len(names), [*names, positive]
+    if len(names) == 2:
+        return Labels(tuple(names), codes, found)
+    merged = np.where(codes == UNKNOWN, UNKNOWN, codes != found)
+    return Labels((names[found], f"not {names[found]}"), merged, 0)

@@ -1,0 +1,92 @@
+"""A table as the learners see it: named attributes over one array of numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from agqbench.support.arrays import Floats, Ints
+from agqbench.support.errors import AgqbenchError, unknown_name
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    categories: tuple[str, ...] | None = None
+    """The values of a nominal attribute; None for a numeric one."""
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        return {category: code for code, category in enumerate(self.categories or ())}
+
+    def encode(self, value: str | float) -> float:
+        """The number that stands for a value; NaN for a category that is not known."""
+        return float(value) if self.categories is None else self.codes.get(str(value), np.nan)
+
+    def decode(self, number: float) -> str | float:
+        return float(number) if self.categories is None else self.categories[int(number)]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    attributes: tuple[Attribute, ...]
+    values: Floats
+    """Rows by attributes, in C order. A category is its position; missing is NaN."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(attribute.name for attribute in self.attributes)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    @cached_property
+    def arities(self) -> Ints:
+        """The number of categories of each attribute; 0 for a numeric one."""
+        return np.array([len(each.categories or ()) for each in self.attributes], dtype=np.int64)
+
+    def position(self, name: str) -> int:
+        if name not in self.positions:
+            raise AgqbenchError(unknown_name("column", name, self.names))
+        return self.positions[name]
+
+    def take(self, rows: Any) -> "Table":
+        return Table(self.attributes, self.values[rows])
+
+    def conform(self, attributes: Sequence[Attribute]) -> "Table":
+        """The same rows in terms of `attributes`. Categories that those lack become missing."""
+        if tuple(attributes) == self.attributes:
+            return self
+        positions = [self.position(wanted.name) for wanted in attributes]
+        values = self.values.take(np.array(positions, dtype=np.intp), axis=1)
+        for column, wanted, position in zip(values.T, attributes, positions, strict=True):
+            own = self.attributes[position]
+            if (own.categories is None) != (wanted.categories is None):
+                raise AgqbenchError(f"column {own.name!r} is numeric in only one of the tables.")
+            if own.categories is not None and own != wanted:
+                recoded = np.array([*map(wanted.encode, own.categories), np.nan])
+                column[:] = recoded[np.nan_to_num(column, nan=-1).astype(np.intp)]
+        return Table(tuple(attributes), values)
+
+    def informative(self) -> "Table":
+        """Without constant attributes, and without categories that no row has."""
+        lows = np.fmin.reduce(self.values, axis=0, initial=np.inf)
+        highs = np.fmax.reduce(self.values, axis=0, initial=-np.inf)
+        has_gaps = np.isnan(self.values).any(axis=0)
+        # One value and gaps is not constant: "x or blank" is how people tick a box.
+        varies = (lows < highs) | (has_gaps & (lows == highs))
+        return self.conform([self._as_observed(int(each)) for each in np.flatnonzero(varies)])
+
+    def _as_observed(self, position: int) -> Attribute:
+        attribute = self.attributes[position]
+        if attribute.categories is None:
+            return attribute
+        column = self.values[:, position]
+        seen = np.flatnonzero(np.bincount(column[~np.isnan(column)].astype(np.intp)))
+        return Attribute(attribute.name, tuple(attribute.categories[code] for code in seen))

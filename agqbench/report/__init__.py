@@ -1,0 +1,1 @@
+"""Stored results turned into statistics, tables, figures and pages."""

@@ -1,0 +1,1 @@
+"""Yes/no questions for the ambiguous oracle (Du and Ling, 2010)."""

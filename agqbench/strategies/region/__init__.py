@@ -1,0 +1,1 @@
+"""Short questions about the share of a class in a region."""

@@ -1,0 +1,28 @@
+"""Classes named in a config: built-in ones by a short name, users' own as `module:Class`."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+from agqbench.support.errors import AgqbenchError, unknown_name
+
+
+def load_class(what: str, name: str, built_in: Mapping[str, str]) -> Any:
+    path = built_in.get(name, name)
+    module_name, _, class_name = path.rpartition(":" if ":" in path else ".")
+    if not module_name:
+        raise AgqbenchError(
+            f"{unknown_name(what, name, built_in)} Name your own as 'module:Class'."
+        )
+    try:
+        module = import_module(module_name)
+    except Exception as error:
+        raise AgqbenchError(
+            f"cannot import {module_name!r} for the {what} {name!r} "
+            f"({type(error).__name__}: {error}). Install it, or put it beside the config."
+        ) from error
+    found = getattr(module, class_name, None)
+    if not isinstance(found, type):
+        classes = [key for key, value in vars(module).items() if isinstance(value, type)]
+        raise AgqbenchError(f"in {module_name}: {unknown_name('class', class_name, classes)}")
+    return found

@@ -1,0 +1,28 @@
+"""Users' names and values as text, and how they stay text wherever they are written."""
+
+import numbers
+import re
+
+_CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?%?")
+
+
+def as_text(value: object) -> str:
+    """The name of a class or category, or a number in full: 2, 2.0 and "2" are all "2"."""
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
+        return str(value).removesuffix(".0")
+    return str(value)
+
+
+def for_terminal(text: str) -> str:
+    """One line with control characters spelled out, so that it cannot drive a terminal."""
+    return _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def for_spreadsheet(cell: str) -> str:
+    """A CSV cell that a spreadsheet will not run as a formula."""
+    is_formula = len(cell) > 1 and cell.startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula and not _PLAIN_NUMBER.fullmatch(cell) else cell
