@@ -67,7 +67,7 @@ class Strategy(ABC):
         return probabilities.argmax(axis=1)
 
     @classmethod
-    def check(cls, options: Any, labels: Labels) -> None:  # noqa: B027
+    def check(cls, options: Any, labels: Labels) -> None:
         """Raise an AgqbenchError if the strategy cannot work with these classes."""
 
     @classmethod
