@@ -1,0 +1,164 @@
+"""The report's opening: which strategy needed the fewest queries, by how much, and how sure."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from agqbench.report.savings import MATCHED_QUESTIONS, Amount, Gap
+from agqbench.report.significance import DECIMALS, Outcome, mean_ranks
+from agqbench.report.study import Study
+from agqbench.report.tables import confidence
+from agqbench.report.wording import count, footnotes, listed, p_text
+
+
+def answer(study: Study) -> list[str]:
+    """Short paragraphs, the main one first."""
+    started = [each for each in study.strategies if study.having(each)]
+    if not started:
+        return [f"No finished repeat has a value for {study.metric.name} yet."]
+    rivals = [each for each in study.challengers if study.having(each, study.baseline)]
+    if not rivals:
+        means = [f"{study.name(s)} {study.metric.text(study.mean(s) or 0)}" for s in started]
+        paragraphs = [
+            f"No data set has results for both {study.name(study.baseline)} and another strategy.",
+            f"Mean {study.metric.name} over {study.span}: {listed(means)}.",
+        ]
+    else:
+        # A strategy that a leak or free questions flatter leads only if nothing else can.
+        field = [each for each in rivals if study.is_fair(each)] or rivals
+        paragraphs = list(_comparison(study, field))
+        if flattered := [study.name(each) for each in rivals if each not in field]:
+            paragraphs.append(f"In the tables, but not considered above: {listed(flattered)}.")
+    notes = footnotes(paragraphs)
+    return [*paragraphs, " ".join(notes)] if notes else paragraphs
+
+
+def _comparison(study: Study, field: Sequence[str]) -> Iterator[str]:
+    def loss(strategy: str) -> float:
+        return study.metric.sign * (study.difference(strategy, study.baseline) or 0)
+
+    by_mean = sorted(field, key=loss)
+    ranks = _query_ranks(study, [study.baseline, *field])
+    leader = min(by_mean, key=lambda strategy: ranks.get(strategy, 0))
+    yield _fewest_queries(study, leader, ranks)
+    if ranks:
+        yield _reduction(study, leader)
+    yield _certainty(study, leader)
+    if round(loss(by_mean[0]) - loss(leader), DECIMALS) < 0:
+        yield _certainty(study, by_mean[0])
+    generalizing = [each for each in by_mean if not study.asks_rows(each)]
+    if generalizing:
+        yield from _worth_in_labels(study, generalizing[0])
+
+
+def _query_ranks(study: Study, strategies: Sequence[str]) -> dict[str, float]:
+    """Mean ranks by queries to target. Ranks need no number for a curve that never arrives."""
+    rows = [[*map(trials.queries_to_target, strategies)] for trials in study.having(*strategies)]
+    counts = np.array([
+        [np.inf if each.bound else each.value for each in row if isinstance(each, Amount)]
+        for row in rows
+        if isinstance(row[0], Amount)
+    ])  # fmt: skip
+    if not np.isfinite(counts).any():
+        return {}
+    return dict(zip(strategies, mean_ranks(counts.astype(float)).tolist(), strict=True))
+
+
+def _fewest_queries(study: Study, leader: str, ranks: dict[str, float]) -> str:
+    if not ranks:
+        return f"No strategy can be said to need the fewest queries: {_why_unranked(study)}."
+    first = [each for each, rank in ranks.items() if rank == min(ranks.values())]
+    goal = f"to reach the target {study.metric.name}"
+    basis = ", ranked over the data sets" * (len(study.trials) > 1)
+    if len(first) > 1:
+        return f"{listed([*map(study.name, first)])} tie for the fewest queries {goal}{basis}."
+    who = study.name(leader) if leader in first else f"The baseline, {study.name(study.baseline)},"
+    return f"{who} needed the fewest queries {goal}{basis}."
+
+
+def _why_unranked(study: Study) -> str:
+    targets = {trials.target for trials in study.trials}
+    if targets == {Gap.NO_HEADROOM}:
+        return "all the labels do no better than the initial ones, so there is no target"
+    if any(study.missing(series) for series in study.series):
+        return "none has reached a target on a data set that all have run"
+    return "none reached a target within the budget"
+
+
+def _reduction(study: Study, strategy: str) -> str:
+    name, baseline = study.name(strategy), study.name(study.baseline)
+    pairs = study.counts(strategy)
+    if len(study.trials) == 1:
+        theirs, ours = (f"{each:.0f}".replace(">", "more than") for each in pairs[0])
+        text, subject = f"{name} needed {ours} and {baseline} {theirs}.", "That is"
+    else:
+        theirs_met, ours_met = (sum(not pair[side].bound for pair in pairs) for side in (0, 1))
+        text = (
+            f"A target exists on {len(pairs)} of {count(len(study.having(strategy)), 'data set')}: "
+            f"{name} reached it on {ours_met} and {baseline} on {theirs_met}."
+        )
+        subject = f"On the {len(study.reached_by_both(strategy))} where both did, {name} needed"
+    saving = study.saving(strategy)
+    if saving is None:
+        return text
+    text += f" {subject} {_fewer(saving.ratio_of_sums)}"
+    if len(study.trials) > 1:
+        theirs_sum, ours_sum = np.sum(study.reached_by_both(strategy), axis=0)
+        text += (
+            f" in all ({ours_sum:.0f} against {theirs_sum:.0f}), and "
+            f"{_fewer(saving.mean_of_reductions)} on the average data set"
+        )
+    return f"{text}."
+
+
+def _fewer(reduction: float) -> str:
+    if abs(reduction) < 0.005:
+        return "as many queries"
+    return f"{abs(reduction):.0%} {'fewer' if reduction > 0 else 'more'} queries"
+
+
+def _certainty(study: Study, strategy: str) -> str:
+    metric, baseline = study.metric, study.baseline
+    shared = study.having(strategy, baseline)
+    ours, theirs = (float(np.mean([t.mean(each) for t in shared])) for each in (strategy, baseline))
+    text = (
+        f"Over {study.span}, the mean {metric.name} of {study.name(strategy)} was "
+        f"{metric.text(ours)}, against {metric.text(theirs)} for {study.name(baseline)}."
+    )
+    plain, corrected = (study.tally(strategy, baseline, each) for each in (False, True))
+    if not any(plain):
+        return f"{text} Whether that is chance cannot be tested on fewer than two shared repeats."
+    text += f" At {confidence(study)} confidence"
+    if len(shared) == 1:
+        first, second = (
+            f"{'not ' * (outcome is Outcome.TIE)}significant ({_p(p_value)})"
+            for outcome, p_value in (
+                shared[0].verdict(strategy, baseline, c) for c in (False, True)
+            )
+        )
+        return f"{text} the difference is {first}; corrected for overlapping splits it is {second}."
+    text += (
+        f" it wins on {count(plain.wins, 'data set')}, ties on {plain.ties} and loses on "
+        f"{plain.losses} ({corrected} once corrected for overlapping splits)."
+    )
+    if (p_value := study.wilcoxon.get(strategy)) is not None:
+        verdict = "significant" if p_value < study.alpha else "not significant"
+        text += f" Across the {len(shared)} data sets the difference is {verdict}"
+        text += f" (Wilcoxon, Holm-adjusted {_p(p_value)})."
+    return text
+
+
+def _p(p_value: float | None) -> str:
+    return f"p = {p_text(p_value)}".replace("= <", "<")
+
+
+def _worth_in_labels(study: Study, strategy: str) -> Iterator[str]:
+    others, k = study.single_row_baselines, MATCHED_QUESTIONS[0]
+    labels = study.labels_to_match(strategy, others, k)
+    if labels:
+        who = others[0] if len(others) == 1 else "the best single-row baseline"
+        basis = " (a geometric mean over the data sets)" * (len(study.trials) > 1)
+        yield (
+            f"To match {k} questions of {study.name(strategy)}, {who} needed "
+            f"{'more than ' * bool(labels.bound)}{count(round(labels.value), 'label')}{basis}."
+        )

@@ -1,0 +1,45 @@
+"""Users' text as Markdown and LaTeX that print it and do nothing else."""
+
+import re
+
+from agqbench.support.text import for_terminal
+
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]|&$~#]|<(?! )")
+_MARKDOWN_BLOCK_START = re.compile(r"^\s*(\d*)([-+>=]|(?<=\d)[.)](?= ))")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    # At the start of a row, these would be read as arguments of the \\ before them.
+    | {character: f"{{{character}}}" for character in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "`": r"\textasciigrave{}",
+        "|": r"\textbar{}",
+        "<": "$<$",
+        ">": "$>$",
+        "†": r"$\dagger$",
+        "‡": r"$\ddagger$",
+        "±": r"$\pm$",
+        "…": r"\ldots{}",
+        "\N{EN DASH}": "--",
+    }
+)
+_MINUS_SIGN = re.compile(r"(?<![^\s(])-(?=\d)")
+
+
+def for_markdown(text: str, starts_line: bool = False) -> str:
+    escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", for_terminal(text))
+    return _MARKDOWN_BLOCK_START.sub(r"\1\\\2", escaped).lstrip() if starts_line else escaped
+
+
+def for_latex(text: str) -> str:
+    pieces = re.split("(?<=-)(?=-)", for_terminal(text))  # Two hyphens would fuse into a dash.
+    return _MINUS_SIGN.sub("$-$", "{}".join(piece.translate(_LATEX) for piece in pieces))
+
+
+def shorten(text: str, width: int) -> str:
+    """One line of at most `width` characters. Both ends stay, as names often differ at the end."""
+    line = for_terminal(text)
+    tail = width // 3
+    return line if len(line) <= width else f"{line[: width - tail - 1]}…{line[-tail:]}"

@@ -1,0 +1,102 @@
+"""What the report rests on, and what it lacks."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from agqbench.report.study import Study
+from agqbench.report.table import Table
+from agqbench.report.wording import BLANK, count, listed
+
+
+def gaps(study: Study) -> Iterator[str]:
+    """A sentence for each thing that is missing or was set aside."""
+    for dataset, reason in study.manifest.unavailable.items():
+        yield f"The data set {dataset} is missing: {' '.join(reason.split())}"
+    unfinished: dict[str, list[str]] = {}
+    for series in study.series:
+        if missing := study.missing(series):
+            state = f"{series.strategy} ({series.repeats - missing} of {series.repeats})"
+            unfinished.setdefault(series.dataset, []).append(state)
+    if unfinished:
+        missing, planned = sum(map(study.missing, study.series)), [s.repeats for s in study.series]
+        yield (
+            f"The run is unfinished: {missing} of {count(sum(planned), 'repeat')} are missing. "
+            "Means use each strategy's finished repeats, and tests those that both sides share. "
+            "Run the config again to finish it."
+        )
+    for dataset, states in unfinished.items():
+        yield f"Finished repeats on {dataset}: {listed(states)}."
+    yield from _undefined(study)
+
+
+def _undefined(study: Study) -> Iterator[str]:
+    usable = {(t.label, s): len(c.repeats) for t in study.trials for s, c in t.curves.items()}
+    dropped: dict[str, int] = {}
+    for series in study.series:
+        lost = series.repeats - study.missing(series)
+        lost -= usable.get((series.dataset, series.strategy), 0)
+        dropped[series.dataset] = max(lost, dropped.get(series.dataset, 0))
+    for dataset, repeats in dropped.items():
+        if repeats:
+            yield (
+                f"Left out on {dataset}: {count(repeats, 'repeat')} whose test rows leave "
+                f"{study.metric.name} undefined."
+            )
+
+
+def datasets(study: Study) -> Table:
+    repeats = {series.dataset: series.repeats for series in study.series}
+    rows = [
+        {
+            "Data set": info.label,
+            "Rows": str(info.rows),
+            "Attributes": str(info.attributes),
+            "Class sizes": " / ".join(map(str, info.classes.values())),
+            "Initial": str(info.initial_rows),
+            "Test": str(info.test_rows),
+            "Repeats": str(repeats.get(info.label, BLANK)),
+            "Rows left out": str(info.rows_left_out or BLANK),
+            "Columns left out": str(len(info.columns_left_out) or BLANK),
+            "Digest": info.digest[:12],
+        }
+        for info in study.manifest.datasets
+    ]
+    method = (
+        "Each repeat splits the rows into initial, test and pool rows, alike for all strategies."
+    )
+    return Table.of("datasets", "Data sets", method, rows)
+
+
+def strategies(study: Study) -> Table:
+    rows = [
+        [
+            study.name(info.label),
+            info.use,
+            info.asks,
+            _settings(info.options),
+            _settings(info.oracle),
+        ]
+        for info in map(study.infos.__getitem__, study.strategies)
+    ]
+    header = ["Strategy", "Uses", "Asks for", "Options", "Oracle"]
+    return Table("strategies", "Strategies", "Every oracle is simulated.", header, rows, "lllpp")
+
+
+def command(study: Study) -> str:
+    """The options of `agqbench report` that give this report."""
+    flags = {
+        "baseline": study.baseline,
+        "metric": study.metric.column,
+        "alpha": study.alpha,
+        "until": study.until,
+    }
+    return " ".join(f"--{flag} {value}" for flag, value in flags.items() if value)
+
+
+def _settings(settings: dict[str, Any]) -> str:
+    def text(value: object) -> str:
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+    pairs = (f"{key}: {text(value)}" for key, value in settings.items() if value is not None)
+    return ", ".join(pairs) or BLANK

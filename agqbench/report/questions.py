@@ -1,0 +1,137 @@
+"""What the questions looked like: their size, their answers, and the first few in words."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from agqbench.queries import Kind
+from agqbench.report.markup import shorten
+from agqbench.report.study import Study
+from agqbench.report.table import Table
+from agqbench.report.trials import Trials
+from agqbench.report.wording import number
+
+TRACED_QUESTIONS = 5
+QUESTION_WIDTH = 260
+ANSWER_WIDTH = 60
+
+
+class Profile(NamedTuple):
+    """Means over counted questions. None where a field does not apply."""
+
+    conditions: float | None = None
+    dont_cares: float | None = None
+    dont_care_share: float | None = None
+    rows: float | None = None
+    examples: float | None = None
+    certainty: float | None = None
+    yes_share: float | None = None
+    uncounted: float | None = None
+    """Further questions, for each counted one."""
+
+    @classmethod
+    def mean(cls, profiles: Sequence["Profile"]) -> "Profile":
+        fields = zip(*profiles, strict=True)
+        known = ([value for value in field if value is not None] for field in fields)
+        return cls(*(fmean(values) if values else None for values in known))
+
+    def cells(self) -> dict[str, str]:
+        share = "" if self.dont_care_share is None else f" ({self.dont_care_share:.0%})"
+        return {
+            "Conditions": number(self.conditions, ".1f"),
+            "Don't-cares": number(self.dont_cares, ".2f") + share,
+            "Matching rows": number(self.rows, ".0f"),
+            "Examples": number(self.examples, ".2f"),
+            "Certainty": number(self.certainty, ".0%"),
+            "Yes answers": number(self.yes_share, ".0%"),
+            "Uncounted": number(self.uncounted or None, ".2f"),
+        }
+
+
+class Questions:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._rows = study.results.queries.groupby(["dataset", "strategy"]).indices
+        self._profiles: dict[tuple[str, str], Profile] = {}
+
+    def profile(self, trials: Trials, strategy: str) -> Profile:
+        key = trials.label, strategy
+        if key not in self._profiles:
+            self._profiles[key] = self._measure(trials, strategy)
+        return self._profiles[key]
+
+    def mean_profile(self, strategy: str) -> Profile:
+        """Every data set weighs the same."""
+        return Profile.mean([self.profile(each, strategy) for each in self.study.having(strategy)])
+
+    def trace(self, name: str, trials: Trials, strategy: str) -> Table:
+        """The first questions of one repeat, as in Table I of 2009."""
+        metric, curves = self.study.metric, trials.curves[strategy]
+        rows = [
+            [
+                str(each["query"]),
+                *_in_words(each),
+                number(each["examples"] if pd.notna(each["examples"]) else None, ".0f"),
+                metric.text(curves.values[0, each["query"]]) if each["counted"] else "not counted",
+            ]
+            for each in self._first(trials, strategy, TRACED_QUESTIONS)
+        ]
+        title = f"First questions of {self.study.name(strategy)} on {trials.label}"
+        method = (
+            "From the first finished repeat, with the training examples that each answer added "
+            f"and the {metric.name} after it. queries.csv has every question in full."
+        )
+        header = ["Query", "Question", "Answer", "Examples", metric.heading]
+        return Table(name, title, method, header, rows, "rpl")
+
+    def samples(self) -> Table:
+        """One generalized question from each data set, with the strategies taking turns."""
+        study, rows = self.study, []
+        for turn, trials in enumerate(study.trials):
+            strategies = [each for each in trials.curves if not study.asks_rows(each)]
+            if strategies:
+                strategy = strategies[turn % len(strategies)]
+                for each in self._first(trials, strategy, 1)[:1]:
+                    rows.append([trials.label, study.name(strategy), *_in_words(each)])
+        title, method = "A question from each data set", "The first of the first finished repeat."
+        header = ["Data set", "Strategy", "Question", "Answer"]
+        return Table("sample-questions", title, method, header, rows, "llpl")
+
+    def _first(self, trials: Trials, strategy: str, queries: int) -> list[dict[str, Any]]:
+        asked = self._asked(trials, strategy)
+        in_first_repeat = asked["repeat"] == trials.curves[strategy].repeats[0]
+        is_early = asked["query"] <= min(queries, trials.budget)
+        return asked[in_first_repeat & is_early].to_dict("records")
+
+    def _asked(self, trials: Trials, strategy: str) -> pd.DataFrame:
+        return self.study.results.queries.take(self._rows.get((trials.label, strategy), []))
+
+    def _measure(self, trials: Trials, strategy: str) -> Profile:
+        asked = self._asked(trials, strategy)
+        within = asked["query"].to_numpy() <= trials.horizon
+        counted = within & asked["counted"].to_numpy(dtype=bool)
+        if not counted.any():
+            return Profile()
+
+        def mean(values: pd.Series) -> float | None:
+            value = values[counted].astype(float).mean()
+            return None if pd.isna(value) else float(value)
+
+        dont_cares = mean(asked["dont_cares"])
+        is_yes_or_no = self.study.infos[strategy].asks == Kind.ANY
+        return Profile(
+            conditions=mean(asked["conditions"]),
+            dont_cares=dont_cares,
+            dont_care_share=None if dont_cares is None else dont_cares / trials.info.attributes,
+            rows=mean(asked["rows"]),
+            examples=mean(asked["examples"]),
+            certainty=mean(asked["certainty"]),
+            yes_share=mean(asked["answer"] == "yes") if is_yes_or_no else None,
+            uncounted=float(within.sum() / counted.sum() - 1),
+        )
+
+
+def _in_words(asked: dict[str, Any]) -> tuple[str, str]:
+    return shorten(asked["question"], QUESTION_WIDTH), shorten(asked["answer"], ANSWER_WIDTH)

@@ -1,0 +1,213 @@
+"""Stored results under one choice of options, and the statistics across data sets."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from agqbench.experiment.manifest import Series
+from agqbench.experiment.store import Results
+from agqbench.queries import Kind
+from agqbench.report import significance
+from agqbench.report.metrics import METRICS
+from agqbench.report.savings import Amount, Saving, geometric
+from agqbench.report.significance import Outcome, Tally
+from agqbench.report.trials import Curves, Trials, Until
+from agqbench.report.wording import LEAK_MARK, UNCOUNTED_MARK
+from agqbench.support.errors import AgqbenchError, unknown_name
+
+
+class Ranking(NamedTuple):
+    ranks: dict[str, float]
+    datasets: int
+    p_value: float
+    critical_difference: float
+
+
+class Study:
+    def __init__(
+        self,
+        results: Results,
+        *,
+        baseline: str | None = None,
+        alpha: float = 0.05,
+        metric: str = "error",
+        until: Until = None,
+        strategies: Sequence[str] | None = None,
+        datasets: Sequence[str] | None = None,
+    ) -> None:
+        self.results = results
+        self.manifest = results.manifest
+        self.infos = {info.label: info for info in self.manifest.strategies}
+        metric = metric.lower().replace("-", "_")
+        _check(alpha, metric, until, [baseline, *(strategies or ())], list(self.infos))
+        self.alpha, self.metric, self.until = alpha, METRICS[metric], until
+        chosen = list(strategies or self.infos)
+        default = self.manifest.baseline if self.manifest.baseline in chosen else chosen[0]
+        self.baseline = baseline or default
+        self.strategies = list(dict.fromkeys([self.baseline, *chosen]))
+        self.challengers = self.strategies[1:]
+        self.series = [each for each in self.manifest.series if each.strategy in self.strategies]
+        self.trials = self._read_trials(datasets)
+        """For each data set that has any result."""
+
+    def name(self, strategy: str) -> str:
+        """The label, marked if its numbers flatter it."""
+        marks = LEAK_MARK * self.infos[strategy].leaks
+        marks += UNCOUNTED_MARK * (strategy in self.with_uncounted_questions)
+        return f"{strategy} {marks}" if marks else strategy
+
+    def is_fair(self, strategy: str) -> bool:
+        return self.name(strategy) == strategy
+
+    def asks_rows(self, strategy: str) -> bool:
+        return self.infos[strategy].asks == Kind.LABEL
+
+    @cached_property
+    def with_uncounted_questions(self) -> set[str]:
+        queries = self.results.queries
+        return set(queries["strategy"][~queries["counted"].astype(bool)])
+
+    @cached_property
+    def single_row_baselines(self) -> list[str]:
+        """Those that "the best single-row baseline" is chosen from."""
+        return [each for each in self.strategies if self.asks_rows(each) and self.is_fair(each)]
+
+    @property
+    def span(self) -> str:
+        """The queries that means and tests cover, in words."""
+        if self.until == "target":
+            return f"the queries until {self.name(self.baseline)} reaches its target"
+        horizons = {trials.horizon for trials in self.trials}
+        if len(horizons) == 1:
+            return f"queries 1 to {horizons.pop()}"
+        return f"queries 1 to each data set's budget{f', {self.until} at most' * bool(self.until)}"
+
+    def missing(self, series: Series) -> int:
+        """Its repeats that have not finished."""
+        return series.repeats - self._finished.get((series.dataset, series.strategy), 0)
+
+    def having(self, *strategies: str) -> list[Trials]:
+        return [each for each in self.trials if all(name in each.curves for name in strategies)]
+
+    def mean(self, strategy: str) -> float | None:
+        return _mean(trials.mean(strategy) for trials in self.having(strategy))
+
+    def area(self, strategy: str) -> float | None:
+        return _mean(trials.area(strategy) for trials in self.having(strategy))
+
+    def differences(self, strategy: str, other: str) -> list[float]:
+        """The strategy's mean less the other's, on each data set where they share a split."""
+        paired = (trials.differences(strategy, other) for trials in self.trials)
+        return [float(differences.mean()) for differences in paired if len(differences)]
+
+    def difference(self, strategy: str, other: str) -> float | None:
+        return _mean(self.differences(strategy, other))
+
+    def tally(self, strategy: str, other: str, corrected: bool = False) -> Tally:
+        return Tally.of(trials.verdict(strategy, other, corrected) for trials in self.trials)
+
+    @cached_property
+    def wilcoxon(self) -> dict[str, float]:
+        """Against the baseline, Holm-adjusted, for strategies with two data sets or more."""
+        paired = {each: self.differences(each, self.baseline) for each in self.challengers}
+        raw = {
+            strategy: significance.wilcoxon(np.array(differences))
+            for strategy, differences in paired.items()
+            if len(differences) > 1
+        }
+        return dict(zip(raw, significance.holm(list(raw.values())), strict=True))
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        """Friedman's, on the data sets that every started strategy has; two of each at least."""
+        started = [each for each in self.strategies if self.having(each)]
+        complete = self.having(*started)
+        if len(started) < 2 or len(complete) < 2:
+            return None
+        means = np.array([[trials.mean(each) for each in started] for trials in complete])
+        losses = self.metric.sign * means
+        return Ranking(
+            dict(zip(started, significance.mean_ranks(losses).tolist(), strict=True)),
+            len(complete),
+            significance.friedman(losses),
+            significance.critical_difference(len(started), len(complete), self.alpha),
+        )
+
+    def counts(self, strategy: str, wins_only: bool = False) -> list[tuple[Amount, Amount]]:
+        """The baseline's and the strategy's queries to target, on each data set that has one."""
+        pairs = []
+        for trials in self.having(strategy, self.baseline):
+            theirs, ours = map(trials.queries_to_target, (self.baseline, strategy))
+            is_wanted = not wins_only or trials.verdict(strategy, self.baseline)[0] is Outcome.WIN
+            if is_wanted and isinstance(theirs, Amount) and isinstance(ours, Amount):
+                pairs.append((theirs, ours))
+        return pairs
+
+    def reached_by_both(self, strategy: str, wins_only: bool = False) -> list[tuple[float, float]]:
+        return [
+            (theirs.value, ours.value)
+            for theirs, ours in self.counts(strategy, wins_only)
+            if not (theirs.bound or ours.bound)
+        ]
+
+    def saving(self, strategy: str, wins_only: bool = False) -> Saving | None:
+        """Over the data sets where both reach the target. Always show how many those are."""
+        pairs = self.reached_by_both(strategy, wins_only)
+        return Saving.of(*zip(*pairs, strict=True)) if pairs else None
+
+    def labels_to_match(self, strategy: str, others: Sequence[str], k: int) -> Amount | None:
+        """The geometric mean over data sets, against the best of the others on each."""
+        counts = [trials.labels_to_match(strategy, others, k) for trials in self.trials]
+        known = [count for count in counts if count is not None]
+        return geometric(known) if known else None
+
+    @cached_property
+    def _finished(self) -> dict[tuple[str, str], int]:
+        return self.results.curves.groupby(["dataset", "strategy"])["repeat"].nunique().to_dict()
+
+    def _read_trials(self, labels: Sequence[str] | None) -> list[Trials]:
+        points = self.results.curves
+        rows = points.groupby(["dataset", "strategy"]).indices
+        points = points[["repeat", "queries", self.metric.column]]
+        budgets = {(each.dataset, each.strategy): each.queries for each in self.series}
+        found = []
+        for info in self.manifest.datasets:
+            curves = {
+                strategy: Curves.of(points.take(rows[key]), self.metric.column, budgets[key])
+                for strategy in self.strategies
+                if (key := (info.label, strategy)) in rows
+                and (labels is None or info.label in labels)
+            }
+            defined = {strategy: each for strategy, each in curves.items() if len(each.repeats)}
+            if defined:
+                options = self.baseline, self.metric, self.alpha, self.until
+                found.append(Trials(info, defined, self._ceilings(info.label), *options))
+        return found
+
+    def _ceilings(self, dataset: str) -> dict[int, float]:
+        frame, learner = self.results.ceilings, self.infos[self.baseline].learner
+        frame = frame[(frame["dataset"] == dataset) & (frame["learner"] == learner)]
+        values = frame.set_index("repeat")[self.metric.column].astype(float)
+        return values[np.isfinite(values)].to_dict()
+
+
+def _check(
+    alpha: float, metric: str, until: Until, named: Iterable[str | None], known: list[str]
+) -> None:
+    if not 0 < alpha < 1:
+        raise AgqbenchError(f"alpha lies between 0 and 1, such as 0.05, and {alpha} does not.")
+    if metric not in METRICS:
+        raise AgqbenchError(unknown_name("metric", metric, METRICS))
+    if until not in (None, "target") and not (isinstance(until, int) and until > 0):
+        raise AgqbenchError(f"until takes a number of queries from 1, or 'target', not {until!r}.")
+    for label in named:
+        if label is not None and label not in known:
+            raise AgqbenchError(unknown_name("strategy", label, known))
+
+
+def _mean(values: Iterable[float]) -> float | None:
+    listed = list(values)
+    return fmean(listed) if listed else None

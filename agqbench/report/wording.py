@@ -1,0 +1,44 @@
+"""Small pieces of text that tables, figures and sentences share."""
+
+import re
+from collections.abc import Sequence
+
+BLANK = "\N{EN DASH}"
+LEAK_MARK = "†"
+UNCOUNTED_MARK = "‡"
+FOOTNOTES = {
+    LEAK_MARK: "Its oracle was trained on the test rows too, which leaks.",
+    UNCOUNTED_MARK: "It asks further questions that are not counted.",
+}
+
+
+def footnotes(texts: Sequence[str]) -> list[str]:
+    used = "".join(texts)
+    return [f"{mark} {meaning}" for mark, meaning in FOOTNOTES.items() if mark in used]
+
+
+def number(value: object, spec: str) -> str:
+    return BLANK if value is None else format(value, spec)
+
+
+def p_text(p_value: float | None) -> str:
+    return "< 0.001" if p_value is not None and p_value < 0.001 else number(p_value, ".3f")
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def stems(labels: Sequence[str]) -> dict[str, str]:
+    """For each label, part of a file name that is safe and unique on every file system."""
+    found: dict[str, str] = {}
+    for label in labels:
+        stem = re.sub("[^a-z0-9]+", "-", label.lower())[:60].strip("-") or "unnamed"
+        while stem in found.values():
+            stem += f"-{len(found) + 1}"
+        found[label] = stem
+    return found
