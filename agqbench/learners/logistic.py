@@ -1,0 +1,90 @@
+"""L2 logistic regression (C = 1) on z-scores, the learner of the 2010 paper."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from agqbench.data.table import Table
+from agqbench.learners.base import ClassShares, Model
+from agqbench.learners.encoding import Standardizer, with_intercept
+from agqbench.support.arrays import Floats, Ints
+
+_WIDEST_FOR_NEWTON = 150
+_MOST_STEPS = 100
+_LEAST_GAIN = 1e-9
+_MOST_LBFGS_STEPS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticModel:
+    standardize: Standardizer
+    weights: Floats
+    """A column for each class seen; for two, one column: the log-odds of the second."""
+    intercepts: Floats
+    seen: Ints
+    n_classes: int
+
+    def scores(self, values: Floats) -> Floats:
+        return self.standardize.times(values, self.weights) + self.intercepts
+
+    def predict_proba(self, values: Floats) -> Floats:
+        scores = self.scores(values)
+        probabilities = np.zeros((len(values), self.n_classes))
+        if len(self.seen) == 2:
+            second = probabilities[:, self.seen[1]] = expit(scores[:, 0])
+            probabilities[:, self.seen[0]] = 1 - second
+        else:
+            probabilities[:, self.seen] = softmax(scores, axis=1)
+        return probabilities
+
+
+class Logistic:
+    """Fits the model of scikit-learn's `LogisticRegression()`, scaled by the whole of `table`."""
+
+    def __init__(self, table: Table, n_classes: int) -> None:
+        self._standardize = Standardizer(table)
+        self._n_classes = n_classes
+
+    def __call__(self, values: Floats, labels: Ints, weights: Floats, seed: int = 0) -> Model:
+        if not weights.all():
+            values, labels, weights = values[weights > 0], labels[weights > 0], weights[weights > 0]
+        seen = np.flatnonzero(np.bincount(labels.astype(np.intp)))
+        if len(seen) < 2 or not self._standardize.width:
+            return ClassShares.of(labels, weights, self._n_classes)
+        design = self._standardize(values)
+        if len(seen) == 2 and design.shape[1] <= _WIDEST_FOR_NEWTON:
+            signs = np.where(labels == seen[1], 1.0, -1.0)
+            fitted = _newton(with_intercept(design) * signs[:, np.newaxis], weights)[:, np.newaxis]
+        else:
+            fitted = _lbfgs(design, labels, weights)
+        return LogisticModel(self._standardize, fitted[:-1], fitted[-1], seen, self._n_classes)
+
+
+def _newton(signed: Floats, weights: Floats) -> Floats:
+    """Two classes, in less time than scikit-learn takes to check its input."""
+    ridge = np.append(np.ones(signed.shape[1] - 1), 0.0)
+
+    def loss(at: Floats) -> float:
+        return float(weights @ np.logaddexp(0, -(signed @ at)) + ridge @ at**2 / 2)
+
+    fitted = np.zeros(len(ridge))
+    current = loss(fitted)
+    for _ in range(_MOST_STEPS):
+        wrong = expit(-(signed @ fitted))
+        downhill = (weights * wrong) @ signed - ridge * fitted
+        root = signed * np.sqrt(weights * wrong * (1 - wrong))[:, np.newaxis]
+        step = np.linalg.solve(root.T @ root + np.diag(ridge + _LEAST_GAIN), downhill)
+        if downhill @ step < _LEAST_GAIN * (1 + current):
+            return fitted + step
+        while (lower := loss(fitted + step)) > current:
+            step /= 2
+        fitted, current = fitted + step, lower
+    return fitted
+
+
+def _lbfgs(design: Floats, labels: Ints, weights: Floats) -> Floats:
+    from sklearn.linear_model import LogisticRegression  # scikit-learn is slow to import.
+
+    fitted = LogisticRegression(tol=1e-6, max_iter=_MOST_LBFGS_STEPS).fit(design, labels, weights)
+    return np.vstack([fitted.coef_.T, fitted.intercept_])
