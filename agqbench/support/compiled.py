@@ -8,6 +8,7 @@ kernels of its own folder.
 
 import hashlib
 import inspect
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 from agqbench.support.files import cache_dir
 
@@ -52,3 +54,24 @@ def _kernel_digest(folder: Path) -> str:
     sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
     kernels = [source for source in sources if b"kernel\n" in source]
     return hashlib.sha256(b"".join([Path(__file__).read_bytes(), *kernels])).hexdigest()[:16]
+
+
+class _Announcer(event.Listener):
+    """Explains the wait, in the first of however many processes to compile a folder's kernels."""
+
+    def on_start(self, started: Any) -> None:
+        dispatcher = started.data["dispatcher"]
+        folder = dispatcher.stats.cache_path
+        if folder and dispatcher.py_func.__module__.startswith("agqbench."):
+            with suppress(OSError):
+                Path(folder, "announced").touch(exist_ok=False)
+                logging.getLogger("agqbench").warning(
+                    "Compiling the %s kernels. This happens once and takes up to 20 seconds.",
+                    dispatcher.py_func.__module__.split(".")[-2],
+                )
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

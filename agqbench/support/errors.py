@@ -1,6 +1,7 @@
 """The one error that users are meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 MOST_NAMES_LISTED = 30
@@ -25,3 +26,12 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> str:
     listed = ", ".join(names[:MOST_NAMES_LISTED]) or "(none)"
     more = f" and {len(names) - MOST_NAMES_LISTED} more" if names[MOST_NAMES_LISTED:] else ""
     return f"unknown {what} {name!r}.{hint} Choose from: {listed}{more}."
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Say where an error arose: in which file, entry or key."""
+    try:
+        yield
+    except AgqbenchError as error:
+        raise AgqbenchError(f"{place}: {error}") from error.__cause__

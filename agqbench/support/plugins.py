@@ -1,15 +1,22 @@
 """Classes named in a config: built-in ones by a short name, users' own as `module:Class`."""
 
+import sys
 from collections.abc import Mapping
-from importlib import import_module
+from importlib import import_module, invalidate_caches
+from pathlib import Path
 from typing import Any
 
 from agqbench.support.errors import AgqbenchError, unknown_name
 
 
-def load_class(what: str, name: str, built_in: Mapping[str, str]) -> Any:
-    path = built_in.get(name, name)
+def split_path(path: str) -> tuple[str, str]:
+    """The module and the class in `module:Class` or `module.Class`."""
     module_name, _, class_name = path.rpartition(":" if ":" in path else ".")
+    return module_name, class_name
+
+
+def load_class(what: str, name: str, built_in: Mapping[str, str]) -> Any:
+    module_name, class_name = split_path(built_in.get(name, name))
     if not module_name:
         raise AgqbenchError(
             f"{unknown_name(what, name, built_in)} Name your own as 'module:Class'."
@@ -26,3 +33,10 @@ def load_class(what: str, name: str, built_in: Mapping[str, str]) -> Any:
         classes = [key for key, value in vars(module).items() if isinstance(value, type)]
         raise AgqbenchError(f"in {module_name}: {unknown_name('class', class_name, classes)}")
     return found
+
+
+def allow_imports_from(folder: Path) -> None:
+    """Last on the path, so that a stray file cannot stand in for a library."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+        invalidate_caches()

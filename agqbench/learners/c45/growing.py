@@ -1,0 +1,198 @@
+"""Trees grown and pruned in one depth-first walk, a whole forest in one compiled call."""
+
+import numpy as np
+
+from agqbench.learners.c45.binning import prepare
+from agqbench.learners.c45.bits import ONE, ZERO
+from agqbench.learners.c45.bootstrap import Urn, draw_bag, make_urn
+from agqbench.learners.c45.layout import (
+    DRAFT_NODE,
+    ENTRY,
+    EPSILON,
+    LEAF,
+    NODE,
+    NONE,
+    SPLIT,
+    USAGE,
+    Training,
+    Trees,
+    Workspace,
+)
+from agqbench.learners.c45.pruning import leaf_cost, prune
+from agqbench.learners.c45.routing import count_classes, distribute, next_child
+from agqbench.learners.c45.splits import LEAST_BRANCH_WEIGHT, choose_split
+from agqbench.support.arrays import Floats, Ints
+from agqbench.support.compiled import kernel, subkernel
+
+
+def grow_trees(
+    values: Floats,
+    arities: Ints,
+    labels: Ints,
+    n_classes: int,
+    weights: Floats,
+    bag_seeds: Ints | None = None,
+) -> Trees:
+    """One tree for each of `bag_seeds`, or without them one tree on the weighted rows."""
+    is_bagged = bag_seeds is not None
+    seeds = np.zeros(1, np.uint64) if bag_seeds is None else bag_seeds.astype(np.uint64)
+    # A row of weight 3 stands for three rows; a lighter row is still a row.
+    size = len(values) if is_bagged else np.maximum(weights, weights > 0).sum()
+    n_classes = max(n_classes, 2)
+    data, urn = prepare(values, arities, labels, n_classes, size), make_urn(weights)
+    room = 2 * len(values) + int(arities.sum())
+    batches: list[Trees] = []
+    while len(seeds):
+        work = _allocate(data, room)
+        capacity = room + len(seeds) * min(room // 8 + 16, 4096)
+        trees = Trees(
+            arities,
+            np.empty(len(seeds) + 1, np.int64),
+            np.empty(capacity, NODE),
+            np.empty((capacity, n_classes)),
+        )
+        grown = _grow_until_full(data, work, urn, seeds, is_bagged, weights.copy(), trees)
+        end = trees.roots[grown]
+        batches.append(
+            Trees(arities, trees.roots[:grown], trees.nodes[:end], trees.probabilities[:end])
+        )
+        seeds = seeds[grown:]
+        room *= 2 if work.usage[0]["overflowed"] else 1
+    return batches[0] if len(batches) == 1 else _joined(batches)
+
+
+def _allocate(data: Training, room: int) -> Workspace:
+    attributes, rows = data.bins.shape
+    words = rows // 64 + 1
+    cells = max(rows + 1, int(data.arities.sum()) + attributes) * data.n_classes
+    return Workspace(
+        usage=np.zeros(1, USAGE),
+        nodes=np.empty(room, DRAFT_NODE),
+        counts=np.empty((room, data.n_classes)),
+        entries=np.empty(2 * room, ENTRY),
+        spare_entries=np.empty(rows, ENTRY),
+        splits=np.empty(attributes, SPLIT),
+        histogram=np.zeros(cells),
+        occupied=np.zeros(words, np.uint64),
+        in_tree=np.empty((attributes, words), np.uint64),
+        known=np.empty(data.n_classes),
+        left=np.empty(data.n_classes),
+    )
+
+
+def _joined(batches: list[Trees]) -> Trees:
+    offset = 0
+    for batch in batches:
+        batch.roots[:] += offset
+        batch.nodes["first_child"] += offset
+        offset += len(batch.nodes)
+    arities, *parts = zip(*batches, strict=True)
+    return Trees(arities[0], *map(np.concatenate, parts))
+
+
+@kernel
+def _grow_until_full(
+    data: Training,
+    work: Workspace,
+    urn: Urn,
+    seeds: Ints,
+    is_bagged: bool,
+    weights: Floats,
+    trees: Trees,
+) -> int:
+    """Return how many trees fitted into `work` and `trees`."""
+    trees.roots[0] = 0
+    for tree in range(len(seeds)):
+        if is_bagged:
+            draw_bag(urn, seeds[tree], weights)
+        _plant_root(data, work, weights)
+        _grow_and_prune(data, work)
+        usage = work.usage[0]
+        if usage.overflowed or trees.roots[tree] + usage.nodes > len(trees.nodes):
+            return tree
+        trees.roots[tree + 1] = _store(data, work, trees, trees.roots[tree])
+    return len(seeds)
+
+
+@subkernel
+def _plant_root(data: Training, work: Workspace, weights: Floats) -> None:
+    end = ZERO
+    for row in range(len(weights)):
+        entry = work.entries[end]
+        entry.row, entry.label, entry.weight = row, data.labels[row], weights[row]
+        end += ONE if weights[row] > 0 else ZERO
+    root = work.nodes[0]
+    root.parent, root.start, root.end, root.free, root.is_new = NONE, ZERO, end, end, True
+    work.usage[0].nodes = 1
+
+
+@subkernel
+def _grow_and_prune(data: Training, work: Workspace) -> None:
+    """Split nodes on the way down and prune them on the way up.
+
+    A raised branch is walked again with its new entries: recounted and pruned, but not regrown.
+    """
+    index, is_arriving = np.int64(0), True
+    while index != NONE and not work.usage[0].overflowed:
+        node = work.nodes[index]
+        if is_arriving:
+            _arrive(data, work, index)
+        child = next_child(work, node)
+        if child != NONE:
+            index, is_arriving = child, True
+        elif node.attribute != LEAF and not work.usage[0].overflowed and prune(data, work, index):
+            is_arriving = True
+        else:
+            index, is_arriving = node.parent, False
+
+
+@subkernel
+def _arrive(data: Training, work: Workspace, index: int) -> None:
+    node = work.nodes[index]
+    node.weight, errors, is_whole = count_classes(work, node, work.counts[index])
+    if node.is_new:
+        node.attribute, node.children, node.visited, node.errors = LEAF, 0, 0, errors
+        if errors >= EPSILON and node.weight > 2 * LEAST_BRANCH_WEIGHT - EPSILON:
+            choose_split(data, work, index, is_whole and node.weight < len(data.xlogx))
+        if node.attribute != LEAF:
+            _add_children(data, work, index)
+    if node.attribute == LEAF:
+        node.cost, node.is_new = leaf_cost(node.weight, errors), False
+    else:
+        distribute(data, work, index)
+
+
+@subkernel
+def _add_children(data: Training, work: Workspace, index: int) -> None:
+    node, usage = work.nodes[index], work.usage[0]
+    children = max(data.arities[node.attribute], 2)
+    if usage.nodes + children > len(work.nodes):
+        node.attribute, usage.overflowed = LEAF, True
+        return
+    node.first_child, node.children = usage.nodes, children
+    usage.nodes += children
+    for child in range(node.first_child, usage.nodes):
+        work.nodes[child].is_new = True
+
+
+@subkernel
+def _store(data: Training, work: Workspace, trees: Trees, root: int) -> int:
+    """Copy the nodes that survived pruning, breadth first; return where they end."""
+    # Until a stored node's turn comes, its first_child holds the index of its draft.
+    trees.nodes[root].first_child = 0
+    at, end = root, root + 1
+    while at < end:
+        stored = trees.nodes[at]
+        index = np.int64(stored.first_child)
+        node = work.nodes[index]
+        stored.attribute, stored.first_child, stored.weight = node.attribute, end, node.weight
+        is_numeric = node.attribute != LEAF and not data.arities[node.attribute]
+        stored.threshold = data.levels[node.attribute, node.cut] if is_numeric else np.nan
+        for child in range(node.first_child, node.first_child + node.children):
+            trees.nodes[end].first_child = child
+            end += 1
+        source = node.parent if node.weight < EPSILON and at != root else index
+        for label in range(data.n_classes):
+            trees.probabilities[at, label] = work.counts[source, label] / work.nodes[source].weight
+        at += 1
+    return end

@@ -1,0 +1,100 @@
+import numba
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import chisquare
+
+from agqbench.learners.c45.bootstrap import draw_bag, make_urn
+from agqbench.learners.c45.forest import Forest
+from agqbench.learners.c45.growing import grow_trees
+from agqbench.learners.c45.layout import LEAF
+from agqbench.learners.c45.predicting import predict_proba
+from agqbench.learners.probes import BlackBoxProbe
+from tests.c45.slow_c45 import SlowC45, leaves
+
+seeds = st.integers(0, 2**32)
+
+
+def random_task(seed, rows, missing=0.0, n_classes=2):
+    """Mixed attributes with ties, and labels that follow them but for noise."""
+    rng = np.random.default_rng(seed)
+    arities = rng.choice([0, 0, 0, 2, 3, 7], size=rng.integers(1, 7))
+    columns = [
+        rng.integers(arity, size=rows) if arity else rng.normal(size=rows).round(rng.integers(3))
+        for arity in arities
+    ]
+    X = np.column_stack(columns).astype(float)
+    score = np.sin(X * rng.normal(size=len(arities))).sum(axis=1) + rng.normal(0, 0.3, rows)
+    y = score.argsort().argsort() * n_classes // rows
+    X[rng.random(X.shape) < missing] = np.nan
+    return X, arities, y, rng
+
+
+@numba.njit
+def _draw(urn, seed, counts):
+    draw_bag(urn, seed, counts)
+
+
+def bag(weights, seed):
+    counts = np.empty(len(weights))
+    _draw(make_urn(weights), np.uint64(seed), counts)
+    return counts
+
+
+@settings(max_examples=60)
+@given(
+    seeds,
+    st.integers(2, 130),
+    st.sampled_from([0, 0, 0.1, 0.5]),
+    st.integers(2, 4),
+    st.sampled_from(["ones", "whole", "any"]),
+)
+def test_a_tree_equals_its_slow_twin(seed, rows, missing, n_classes, weighting):
+    X, arities, y, rng = random_task(seed, 2 * rows, missing, n_classes)
+    weights = {
+        "ones": np.ones(rows),
+        "whole": np.r_[1.0, rng.poisson(1, rows - 1)],
+        "any": rng.uniform(0.1, 3, rows),
+    }[weighting]
+    slow = SlowC45(X[:rows], arities, y[:rows], n_classes, weights)
+    trees = grow_trees(X[:rows], arities, y[:rows], n_classes, weights)
+    assert np.count_nonzero(trees.nodes["attribute"] == LEAF) == len(leaves(slow.root))
+    np.testing.assert_allclose(predict_proba(trees, X), [slow.predict(row) for row in X], atol=1e-9)
+
+
+@pytest.mark.parametrize("missing", [0, 0.6])
+def test_a_forest_is_the_mean_of_single_trees_on_its_bags(missing):
+    # Large enough to fill the first buffers, so that growing goes on in new ones.
+    X, arities, _, rng = random_task(5, 600, missing)
+    y, weights, bag_seeds = rng.integers(3, size=600), rng.uniform(0, 1, 600), np.arange(40) * 999
+    singles = [grow_trees(X, arities, y, 3, bag(weights, seed)) for seed in bag_seeds]
+    forest = grow_trees(X, arities, y, 3, weights, bag_seeds)
+    expected = np.mean([predict_proba(tree, X) for tree in singles], axis=0)
+    np.testing.assert_allclose(predict_proba(forest, X), expected, atol=1e-12)
+
+
+def test_bags_are_drawn_in_proportion_to_weight():
+    weights = np.array([5, 0.01, 0.01, 1, 0, 0.5, 2])
+    bags = np.array([bag(weights, seed) for seed in np.random.SFC64(1).random_raw(4000)])
+    assert (bags.sum(axis=1) == len(weights)).all()
+    drawn = bags.sum(axis=0)
+    assert drawn[4] == 0
+    expected = weights / weights.sum() * drawn.sum()
+    assert chisquare(drawn[weights > 0], expected[weights > 0]).pvalue > 0.001
+
+
+@given(seeds, st.integers(2, 3))
+def test_the_forest_probe_equals_predicting_afresh(seed, n_classes):
+    X, arities, y, rng = random_task(seed, 120, n_classes=n_classes)
+    forest = Forest(grow_trees(X, arities, y, n_classes, np.ones(120), np.arange(10) * 7919))
+    cases, samples = np.tile(X[0], (30, 1)), X[rng.integers(120, size=30)]
+    fast, slow = forest.probe(cases, samples, 1), BlackBoxProbe(forest, cases, samples, 1)
+    fixed = rng.permutation(len(arities)).tolist()
+    while fixed:
+        np.testing.assert_allclose(
+            fast.probabilities()[fixed], slow.probabilities()[fixed], atol=1e-12
+        )
+        attribute = fixed.pop()
+        fast.free(attribute)
+        slow.free(attribute)
