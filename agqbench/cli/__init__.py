@@ -1,0 +1,36 @@
+"""The command line. Commands parse, call and print; they import heavy modules only when run."""
+
+from typing import Any
+
+import click
+
+from agqbench import __version__
+from agqbench.cli.ask import ask
+from agqbench.cli.datasets import datasets
+from agqbench.cli.predict import predict
+from agqbench.cli.report import report
+from agqbench.cli.run import run
+from agqbench.cli.strategies import strategies
+from agqbench.support.errors import AgqbenchError
+from agqbench.support.text import for_terminal
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when output is piped to `head`.
+        except (AgqbenchError, OSError) as error:
+            lines = map(for_terminal, str(error).split("\n"))
+            raise click.ClickException("\n".join(lines)) from None
+
+
+@click.group(
+    cls=_Commands,
+    commands=[run, report, datasets, strategies, ask, predict],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__)
+def main() -> None:
+    """Active learning with generalized queries: run experiments, or interview an expert."""

@@ -1,0 +1,43 @@
+"""agqbench strategies"""
+
+import inspect
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+_ASKS = {
+    "label": "the class of one row",
+    "case-shares": "class shares over all conceivable cases like one row",
+    "row-share": "one class's share among the rows that meet a few conditions",
+    "any": "yes or no: could any such case be positive?",
+}
+
+
+@click.command()
+def strategies() -> None:
+    """List the strategies, what each asks, and its options with their defaults."""
+    from agqbench.oracles.registry import resolve_oracle
+    from agqbench.strategies.registry import STRATEGIES
+    from agqbench.support.plugins import load_class
+
+    for name in STRATEGIES:
+        strategy = load_class("strategy", name, STRATEGIES)
+        options = {
+            key: "(required)"
+            if field.is_required()
+            else field.get_default(call_default_factory=True)
+            for key, field in strategy.Options.model_fields.items()
+        }
+        _, oracle_options = resolve_oracle(strategy.asks, {}, strategy.oracle_defaults)
+        summary = (inspect.getdoc(strategy) or "").partition("\n")[0]
+        click.echo(f"{click.style(name, bold=True)}: {summary}")
+        click.echo(f"  asks     {_ASKS[strategy.asks]}")
+        click.echo(f"  options  {_listed(options)}")
+        click.echo(f"  oracle   {_listed(oracle_options.model_dump())}\n")
+
+
+def _listed(options: Mapping[str, Any]) -> str:
+    pairs = (f"{key}: {json.dumps(value, default=str)}" for key, value in options.items())
+    return ", ".join(pairs).replace('"', "") or "none"

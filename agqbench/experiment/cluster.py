@@ -1,0 +1,138 @@
+"""Tasks run on a Dask cluster, whose workers share no disk with us or with each other."""
+
+import sys
+import tempfile
+import uuid
+from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from functools import partial
+from importlib import invalidate_caches
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from joblib import parallel_config
+from joblib._dask import DaskDistributedBackend
+from threadpoolctl import threadpool_limits
+
+from agqbench.experiment.fingerprint import code_digest, imported_by, is_installed, versions
+from agqbench.experiment.plan import Task, code_roots
+from agqbench.experiment.splits import LabelledData
+from agqbench.experiment.workers import Finished, run_tasks
+from agqbench.support.errors import AgqbenchError
+
+_CONNECT_SECONDS = 5
+_WORKER_SECONDS = 60
+
+
+def run_on_cluster(tasks: Sequence[Task], address: str) -> Generator[Finished, None, None]:
+    with _connect(address) as client:
+        if not tasks:
+            return
+        cargo = _Cargo(tasks)
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError:
+            raise AgqbenchError(f"no worker joined. Run `dask worker {address}`.") from None
+        _check_versions(client)
+        client.register_plugin(cargo)
+        try:
+            for problem in filter(None, client.run(_problem_with, cargo.name).values()):
+                raise AgqbenchError(problem)
+            tasks = [
+                replace(each, data=partial(_fetch, cargo.name, id(each.data))) for each in tasks
+            ]
+            with parallel_config(_Backend(client=client)):
+                yield from run_tasks(tasks, -1, KilledWorker)
+        except CancelledError:
+            raise AgqbenchError(f"lost the scheduler at {address}. Run again to go on.") from None
+        finally:
+            if client.status == "running":
+                client.unregister_worker_plugin(cargo.name)
+
+
+def _connect(address: str) -> Any:
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise AgqbenchError(
+            f"cannot reach a Dask scheduler at {address} ({error}). "
+            "Start one with `dask scheduler`, and give the address that it prints."
+        ) from None
+
+
+def _check_versions(client: Any) -> None:
+    ours = versions()
+
+    def installed() -> dict[str, str]:  # Nested, so it travels whole to where we are not installed.
+        from importlib.metadata import distributions
+
+        return {name: each.version for name in ours for each in distributions(name=name)}
+
+    for place, theirs in {
+        "scheduler": client.run_on_scheduler(installed),
+        **client.run(installed),
+    }.items():
+        for name in ("agqbench", "numpy", "scipy", "numba", "joblib"):
+            if theirs.get(name) != ours[name]:
+                raise AgqbenchError(
+                    f"the cluster's {place} has {name} {theirs.get(name, 'not installed')}, and "
+                    f"this machine has {ours[name]}. Install the same versions everywhere."
+                )
+
+
+class _Backend(DaskDistributedBackend):
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        # Given one core, joblib would run the tasks here instead.
+        return max(2, sum(self.client.nthreads().values()))
+
+
+class _Cargo(WorkerPlugin):
+    """The data and the user's modules. They go to the scheduler once, and it hands them to every
+    worker, late or restarted ones too. Scattered data would be lost with the workers that held it.
+    """
+
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self.name = f"agqbench-{uuid.uuid4().hex}"
+        self.data = {id(task.data): task.data for task in tasks}
+        methods = {id(task.trial.method): task.trial.method for task in tasks}
+        self.roots = {root for method in methods.values() for root in code_roots(method)}
+        self.code = code_digest(self.roots)
+        self.sources = {
+            name: (path.stem == "__init__", path.read_bytes())
+            for name, path in imported_by(self.roots)[0].items()
+            if name.partition(".")[0] != "agqbench" and not is_installed(path)
+        }
+        self.problem = ""
+
+    def setup(self, worker: Any) -> None:
+        threadpool_limits(1)
+        self.folder = tempfile.mkdtemp(dir=worker.local_directory)
+        for name, (is_package, source) in self.sources.items():
+            path = Path(self.folder, *name.split("."))
+            path = path / "__init__.py" if is_package else path.with_suffix(".py")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(source)
+            sys.modules.pop(name, None)  # An earlier run may have brought other code by this name.
+        sys.path.insert(0, self.folder)
+        invalidate_caches()
+        if code_digest(self.roots) != self.code:
+            self.problem = (
+                f"the worker {worker.address} has other code than this machine. "
+                "Install the same agqbench and libraries everywhere, and restart the workers."
+            )
+
+    def teardown(self, worker: Any) -> None:
+        sys.path.remove(self.folder)
+
+
+def _problem_with(cargo: str, dask_worker: Any) -> str:
+    return dask_worker.plugins[cargo].problem
+
+
+def _fetch(cargo: str, key: int) -> LabelledData:
+    worker: Any = get_worker()
+    if problem := _problem_with(cargo, worker):
+        raise AgqbenchError(problem)
+    return worker.plugins[cargo].data[key]

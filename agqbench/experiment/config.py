@@ -1,0 +1,188 @@
+"""Configs, checked in full before any work. docs/experiments.md describes every key."""
+
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from agqbench.data.dataset import ReadOptions
+from agqbench.experiment.splits import parse_size
+from agqbench.experiment.trial import Method
+from agqbench.experiment.yaml_file import read_documents
+from agqbench.support import limits
+from agqbench.support.errors import AgqbenchError, nearest, unknown_name, within
+from agqbench.support.plugins import allow_imports_from
+from agqbench.support.settings import Settings
+
+Size = Annotated[int | str, BeforeValidator(parse_size)]
+Budget = Annotated[int, Field(ge=1, le=limits.QUERIES)]
+_FOLDER_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|.][^\x00-\x1f/\\:*?"<>|]{0,99}')
+
+
+class Protocol(Settings):
+    """What an experiment sets for all its data sets, and a data set may set for itself."""
+
+    repeats: int = Field(20, ge=1, le=limits.REPEATS)
+    queries: Budget = 50
+    test: Size = "1/4"
+    initial: Size = 10
+    missing: Literal["keep", "impute", "drop"] = "keep"
+
+
+class DatasetEntry(Protocol, ReadOptions):
+    name: str | None = None
+    openml: int | None = Field(None, ge=1)
+    path: Path | None = None
+    label: str | None = None
+    positive: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.path and self.openml) or not (self.name or self.path or self.openml):
+            raise ValueError("give one of `name`, `openml` and `path`.")
+        return self
+
+    @property
+    def source(self) -> str | int | Path:
+        return self.path or self.openml or str(self.name)
+
+    @property
+    def identity(self) -> str:
+        """Entries with the same identity get the same splits, whatever their labels."""
+        return self.name or (self.path.stem if self.path else f"openml-{self.openml}")
+
+    @property
+    def title(self) -> str:
+        return self.label or self.identity
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(**{key: getattr(self, key) for key in ReadOptions.model_fields})
+
+
+class _EntryKeys(Settings):
+    """The keys of a strategy's entry that are not options of the strategy."""
+
+    use: str
+    label: str | None = None
+    queries: Budget | None = None
+    oracle: dict[str, Any] = Field(default_factory=dict)
+
+
+class _Document(Protocol):
+    name: str | None = None
+    seed: int = 0
+    baseline: str | None = None
+    datasets: list[Any] = Field(min_length=1)
+    strategies: list[Any] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class StrategyEntry:
+    label: str
+    queries: int | None
+    method: Method
+
+
+@dataclass(frozen=True)
+class Experiment:
+    path: Path
+    name: str
+    seed: int
+    baseline: str
+    datasets: list[DatasetEntry]
+    strategies: list[StrategyEntry]
+
+
+def load_config(config: str | Path) -> list[Experiment]:
+    """The experiments in a file, or in the built-in config of that name."""
+    path = _find(str(config))
+    allow_imports_from(path.resolve().parent)
+    with within(path):
+        documents = read_documents(path)
+        if not documents:
+            raise AgqbenchError("the file is empty. It needs `datasets` and `strategies`.")
+        experiments = []
+        for number, document in enumerate(documents, 1):
+            with within(f"experiment {number}") if len(documents) > 1 else nullcontext():
+                experiments.append(_experiment(document, path))
+        _check_unique("experiments", "name", (each.name.casefold() for each in experiments))
+    return experiments
+
+
+def _find(config: str) -> Path:
+    folder = Path(str(resources.files("agqbench.configs")))
+    built_in = {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+    if Path(config).is_file():
+        return Path(config)
+    if config not in built_in:
+        raise AgqbenchError(
+            f"no such file, and {unknown_name('built-in config', config, built_in)}"
+        )
+    return built_in[config]
+
+
+def _experiment(given: Any, path: Path) -> Experiment:
+    if not isinstance(given, Mapping):
+        raise AgqbenchError("a config is a mapping with the keys `datasets` and `strategies`.")
+    document = _Document.parse(given)
+    name = document.name or path.stem
+    if not _FOLDER_NAME.fullmatch(name) or name.casefold() == "reference":
+        raise AgqbenchError(f"name: {name!r} cannot name a results folder. Choose a plain word.")
+    protocol = document.model_dump(include=set(Protocol.model_fields))
+    datasets, strategies = [], []
+    for number, entry in enumerate(document.datasets, 1):
+        with within(f"datasets, entry {number}"):
+            datasets.append(_dataset(entry, protocol, path.parent))
+    for number, entry in enumerate(document.strategies, 1):
+        with within(f"strategies, entry {number}"):
+            strategies.append(_strategy(entry, path.resolve().parent))
+    labels = [strategy.label for strategy in strategies]
+    _check_unique("datasets", "label", (dataset.title for dataset in datasets))
+    _check_unique("strategies", "label", labels)
+    if document.baseline not in (None, *labels):
+        raise AgqbenchError(unknown_name("baseline", str(document.baseline), labels))
+    baseline = document.baseline or labels[0]
+    return Experiment(path, name, document.seed, baseline, datasets, strategies)
+
+
+def _dataset(given: Any, protocol: dict[str, Any], folder: Path) -> DatasetEntry:
+    if isinstance(given, int):
+        given = {"openml": given}
+    elif isinstance(given, str):
+        given = {"path" if Path(given).suffix else "name": given}
+    elif not isinstance(given, Mapping):
+        raise AgqbenchError("give a name, an OpenML id, a path, or a mapping such as {name: vote}.")
+    entry = DatasetEntry.parse(protocol | dict(given))
+    if entry.path is None:
+        return entry
+    return entry.model_copy(update={"path": folder / entry.path.expanduser()})
+
+
+def _strategy(given: Any, folder: Path) -> StrategyEntry:
+    options = dict(given) if isinstance(given, Mapping) else {"use": given}
+    own = _EntryKeys.parse(
+        {key: options.pop(key) for key in _EntryKeys.model_fields if key in options}
+    )
+    method = Method(own.use, options, own.oracle, folder)
+    try:
+        method.resolve()
+    except AgqbenchError:
+        for key in options:
+            if meant := nearest(key, _EntryKeys.model_fields, cutoff=0.8):
+                raise AgqbenchError(f"unknown key {key!r}. Did you mean {meant!r}?") from None
+        raise
+    return StrategyEntry(own.label or own.use.rpartition(":")[2], own.queries, method)
+
+
+def _check_unique(what: str, key: str, names: Iterable[str]) -> None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise AgqbenchError(f"two {what} are called {name!r}. Give one of them a `{key}`.")
+        seen.add(name)

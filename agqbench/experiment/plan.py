@@ -1,0 +1,148 @@
+"""An experiment as a manifest, and the trials that its store still lacks."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from agqbench.experiment import trial as trial_module
+from agqbench.experiment.config import DatasetEntry, Experiment, StrategyEntry
+from agqbench.experiment.fingerprint import code_digest, digest, versions
+from agqbench.experiment.inputs import Input
+from agqbench.experiment.manifest import Manifest, Series, StrategyInfo
+from agqbench.experiment.splits import LabelledData, SplitSpec
+from agqbench.experiment.store import Store
+from agqbench.experiment.trial import Method, Trial
+from agqbench.support.seeds import derive_seed
+
+DataHandle = LabelledData | Callable[[], LabelledData]
+"""The data, or the way for a worker to get at it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    name: str
+    key: str
+    repeat: int
+    data: DataHandle
+    trial: Trial
+
+
+def code_roots(method: Method) -> set[str]:
+    """The modules whose code, with all that it imports, decides a method's results."""
+    resolved = method.resolve()
+    classes = [*resolved.strategy.__mro__[:-2], *resolved.oracle.__mro__[:-2]]  # Not ABC, object.
+    roots = {trial_module.__name__, *(each.__module__ for each in classes)}
+    learner = getattr(resolved.options, "learner", None)
+    return roots | ({learner.module} - {""} if hasattr(learner, "module") else set())
+
+
+def describe_entry(entry: DatasetEntry) -> dict[str, Any]:
+    """For the manifest. A file goes by its name alone: results get shared, home folders don't."""
+    described = entry.model_dump(mode="json", exclude_none=True) | {"label": entry.title}
+    return described | ({"path": entry.path.name} if entry.path else {})
+
+
+class Plan:
+    def __init__(
+        self,
+        experiment: Experiment,
+        inputs: Mapping[str, Input],
+        unavailable: dict[str, str],
+        repeats: int | None,
+    ) -> None:
+        self._experiment, self._inputs, self._repeats = experiment, inputs, repeats
+        self._strategies = {each.label: _describe(each) for each in experiment.strategies}
+        self._code = {
+            each.label: code_digest(code_roots(each.method)) for each in experiment.strategies
+        }
+        # One strategy stands for all that share its learner. The choice must not depend on order.
+        by_name = sorted(experiment.strategies, key=lambda each: each.method.use, reverse=True)
+        self._fits_ceiling = {self._strategies[each.label].learner: each for each in by_name}
+        self._series = [
+            (dataset, strategy, self._make_series(dataset, strategy))
+            for dataset in experiment.datasets
+            if dataset.title in inputs
+            for strategy in experiment.strategies
+        ]
+        self.manifest = Manifest(
+            name=experiment.name,
+            baseline=experiment.baseline,
+            config={
+                "seed": experiment.seed,
+                "datasets": [describe_entry(dataset) for dataset in experiment.datasets],
+                "strategies": [
+                    {"use": info.use, "label": info.label, **info.options, "oracle": info.oracle}
+                    for info in self._strategies.values()
+                ],
+            },
+            datasets=[each.info for each in inputs.values()],
+            unavailable=unavailable,
+            strategies=list(self._strategies.values()),
+            series=[series for _, _, series in self._series],
+            versions=versions(),
+        )
+
+    def tasks(self, store: Store, datasets: Collection[str]) -> list[Task]:
+        """Repeat by repeat, so that a run that is cut short has something on every data set."""
+        tasks = {
+            (task.key, task.repeat): task
+            for dataset, strategy, series in self._series
+            if dataset.title in datasets
+            for task in self._tasks_of(dataset, strategy, series)
+            if not store.has(task.key, task.repeat)
+        }
+        return sorted(tasks.values(), key=lambda task: task.repeat)
+
+    def _tasks_of(
+        self, dataset: DatasetEntry, strategy: StrategyEntry, series: Series
+    ) -> Iterator[Task]:
+        data, split = self._inputs[dataset.title].data, self._split(dataset)
+        if data is None:
+            return
+        learner = self._strategies[strategy.label].learner
+        for repeat in range(self._repeats or dataset.repeats):
+            seed = derive_seed(self._experiment.seed, dataset.identity, repeat)
+            where = f"on {dataset.title}, repeat {repeat}"
+            trial = Trial(strategy.method, split, seed, series.queries)
+            yield Task(f"{strategy.label} {where}", series.key, repeat, data, trial)
+            trial = Trial(self._fits_ceiling[learner].method, split, seed, None)
+            yield Task(f"the ceiling of {learner} {where}", series.ceiling_key, repeat, data, trial)
+
+    def _split(self, dataset: DatasetEntry) -> SplitSpec:
+        info = self._inputs[dataset.title].info
+        return SplitSpec(info.test_rows, info.initial_rows, dataset.missing == "impute")
+
+    def _make_series(self, dataset: DatasetEntry, strategy: StrategyEntry) -> Series:
+        info, queries = self._strategies[strategy.label], strategy.queries or dataset.queries
+        splits = (
+            self._inputs[dataset.title].info.digest,
+            dataset.identity,
+            self._experiment.seed,
+            asdict(self._split(dataset)),
+        )
+        return Series(
+            dataset=dataset.title,
+            strategy=strategy.label,
+            repeats=max(dataset.repeats, self._repeats or 0),
+            queries=queries,
+            key=digest(
+                splits, info.use, info.options, info.oracle, queries, self._code[info.label]
+            ),
+            ceiling_key=digest(
+                splits, info.learner, self._code[self._fits_ceiling[info.learner].label]
+            ),
+        )
+
+
+def _describe(entry: StrategyEntry) -> StrategyInfo:
+    strategy, options, _, oracle_options = entry.method.resolve()
+    oracle = str(entry.method.oracle.get("use", strategy.asks.value))
+    return StrategyInfo(
+        label=entry.label,
+        use=entry.method.use,
+        asks=strategy.asks.value,
+        learner=strategy.learner_name(options),
+        leaks=oracle_options.trained_on == "all",
+        options=options.model_dump(mode="json"),
+        oracle={"use": oracle, **oracle_options.model_dump(mode="json")},
+    )

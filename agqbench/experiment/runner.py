@@ -1,0 +1,138 @@
+"""A config run to its end: load, check, compute what is missing, store."""
+
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from joblib import cpu_count
+
+from agqbench.data.catalogue import CATALOGUE
+from agqbench.data.sources import DatasetLoader
+from agqbench.experiment.config import DatasetEntry, Experiment, load_config
+from agqbench.experiment.inputs import Input, prepare_input
+from agqbench.experiment.manifest import Manifest
+from agqbench.experiment.plan import Plan, Task, describe_entry
+from agqbench.experiment.store import Store
+from agqbench.experiment.workers import Finished, run_locally
+from agqbench.support import limits
+from agqbench.support.errors import AgqbenchError, unknown_name, within
+
+Progress = Callable[[Iterable[Finished], int, str], Iterable[Finished]]
+"""Wraps the trials of an experiment as they finish, given their number and its name."""
+
+
+@dataclass
+class Outcome:
+    folder: Path
+    manifest: Manifest
+    computed: int = 0
+    """Trials that this run added to the store."""
+    problems: list[str] = field(default_factory=list)
+    """Data sets that could not be had and trials that failed. All else has run."""
+
+
+def run_config(
+    config: str | Path,
+    *,
+    out: str | Path = "results",
+    data_dir: str | Path | None = None,
+    datasets: Collection[str] = (),
+    repeats: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> list[Outcome]:
+    """Run the experiments in a config file, or in a built-in one, into folders under `out`.
+
+    `datasets` and `repeats` limit the work. What is already stored is not computed again.
+    """
+    experiments = load_config(config)
+    titles = dict.fromkeys(entry.title for each in experiments for entry in each.datasets)
+    for name in set(datasets) - set(titles):
+        raise AgqbenchError(f"{config}: {unknown_name('data set', name, titles)}")
+    if repeats is not None and not 1 <= repeats <= limits.REPEATS:
+        raise AgqbenchError(f"repeats must lie between 1 and {limits.REPEATS:,}, not {repeats}.")
+    if jobs is not None and jobs < 1:
+        raise AgqbenchError(f"jobs must be at least 1, not {jobs}.")
+
+    wanted = set(datasets or titles)
+    folder = None if data_dir is None else Path(data_dir)
+    loaders = {True: DatasetLoader(folder), False: DatasetLoader(folder, download=False)}
+    planned = []
+    for experiment in experiments:
+        if any(entry.title in wanted for entry in experiment.datasets):
+            store = Store(Path(out) / experiment.name)
+            with within(experiment.path):
+                inputs, lacking = _gather(experiment, store, wanted, loaders)
+            unavailable = {name: why for name, why in lacking.items() if name not in inputs}
+            plan = Plan(experiment, inputs, unavailable, repeats)
+            problems = [why for name, why in lacking.items() if name in wanted]
+            planned.append((store, plan, Outcome(store.folder, plan.manifest, 0, problems)))
+
+    execute = (
+        _on_cluster(scheduler) if scheduler else partial(run_locally, jobs=jobs or cpu_count())
+    )
+    for store, plan, outcome in planned:
+        tasks = plan.tasks(store, wanted)
+        with closing(execute(tasks)) as finished:
+            shown = progress(finished, len(tasks), plan.manifest.name) if progress else finished
+            _collect(shown, store, outcome)
+    return [outcome for _, _, outcome in planned]
+
+
+def _on_cluster(address: str) -> Callable[[Sequence[Task]], Generator[Finished, None, None]]:
+    try:
+        from agqbench.experiment.cluster import run_on_cluster
+    except ModuleNotFoundError:
+        raise AgqbenchError('--scheduler needs Dask. Run pip install ".[cluster]".') from None
+    return partial(run_on_cluster, address=address)
+
+
+def _collect(finished: Iterable[Finished], store: Store, outcome: Outcome) -> None:
+    store.write_manifest(outcome.manifest)
+    try:
+        for task, result in finished:
+            if isinstance(result, str):
+                outcome.problems.append(f"{task.name} failed: {result}")
+            else:
+                store.put(task.key, task.repeat, result)
+                outcome.computed += 1
+    finally:
+        store.write_views(outcome.manifest)
+
+
+def _gather(
+    experiment: Experiment, store: Store, wanted: set[str], loaders: dict[bool, DatasetLoader]
+) -> tuple[dict[str, Input], dict[str, str]]:
+    """The data sets that can be had, and for each of the others the reason."""
+    inputs, lacking = {}, {}
+    for entry in experiment.datasets:
+        with within(entry.title):
+            try:
+                dataset = loaders[entry.title in wanted].load(entry.source, entry.read_options)
+            except (AgqbenchError, OSError) as error:
+                if isinstance(entry.source, str) and entry.source not in CATALOGUE:
+                    raise
+                lacking[entry.title] = str(error)
+                if remembered := _as_last_run(store, entry):
+                    inputs[entry.title] = remembered
+                continue
+            inputs[entry.title] = ready = prepare_input(entry, dataset)
+            assert ready.data is not None
+            for each in experiment.strategies:
+                with within(each.label):
+                    strategy, options, *_ = each.method.resolve()
+                    strategy.check(options, ready.data.labels)
+    return inputs, lacking
+
+
+def _as_last_run(store: Store, entry: DatasetEntry) -> Input | None:
+    """Keeps a data set's finished results in view while the data is out of reach."""
+    with suppress(AgqbenchError):
+        manifest = store.read_manifest()
+        if describe_entry(entry) in manifest.config["datasets"]:
+            infos = (info for info in manifest.datasets if info.label == entry.title)
+            return next((Input(info, None) for info in infos), None)
+    return None

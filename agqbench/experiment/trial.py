@@ -1,0 +1,172 @@
+"""One strategy on one split, questioning a simulated expert."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from agqbench.data.table import Attribute, Table
+from agqbench.experiment.metrics import Scorer
+from agqbench.experiment.splits import LabelledData, Split, SplitSpec, make_split
+from agqbench.experiment.store import METRICS, QUESTION_FIELDS, Columns, Record
+from agqbench.learners.base import Model
+from agqbench.learners.registry import LearnerSpec
+from agqbench.loop import ActiveLearner
+from agqbench.oracles.base import Knowledge, Oracle, OracleOptions
+from agqbench.oracles.registry import resolve_oracle
+from agqbench.queries import Answer, Kind, Query
+from agqbench.strategies.base import Strategy
+from agqbench.strategies.registry import resolve_strategy
+from agqbench.support import limits
+from agqbench.support.arrays import Floats, Ints
+from agqbench.support.errors import AgqbenchError, within
+from agqbench.support.plugins import allow_imports_from
+from agqbench.support.seeds import derive_rng, derive_seed
+from agqbench.support.settings import Settings
+
+FULL_FIT_ROWS = 20_000
+"""An oracle's model and a ceiling are fitted to a random sample of at most this many rows."""
+
+
+class Resolved(NamedTuple):
+    strategy: type[Strategy]
+    options: Settings
+    oracle: type[Oracle]
+    oracle_options: OracleOptions
+
+
+@dataclass(frozen=True)
+class Method:
+    """A strategy and its oracle as a config names them: plain data, which any worker can take."""
+
+    use: str
+    options: Mapping[str, Any]
+    oracle: Mapping[str, Any]
+    import_folder: Path = Path()
+
+    def resolve(self) -> Resolved:
+        allow_imports_from(self.import_folder)
+        strategy, options = resolve_strategy(self.use, self.options)
+        with within("oracle"):
+            oracle = resolve_oracle(strategy.asks, self.oracle, strategy.oracle_defaults)
+        return Resolved(strategy, options, *oracle)
+
+
+@dataclass(frozen=True)
+class Trial:
+    method: Method
+    split: SplitSpec
+    seed: int
+    """Derived from the experiment's seed, the data set and the repeat, but not the strategy."""
+    queries: int | None
+    """None for the ceiling: no questions, and every pool label known."""
+
+
+def run_trial(data: LabelledData, trial: Trial) -> Record:
+    return Simulation(data, trial).run()
+
+
+class Simulation:
+    def __init__(self, data: LabelledData, trial: Trial) -> None:
+        method = trial.method.resolve()
+        self._budget = trial.queries or 0
+        self._n_classes = len(data.labels.classes)
+        self._split = split = make_split(data, trial.split, derive_rng(trial.seed, "split"))
+        self._score = Scorer(split.test_labels, self._n_classes)
+        table, labels = split.train, split.initial_labels
+        if trial.queries is None:
+            rows = slice(FULL_FIT_ROWS)
+            table, labels = split.train.take(rows), split.labels.take(rows)
+        self.learner = ActiveLearner(
+            table, labels, trial.method.use, seed=derive_seed(trial.seed, "strategy"),
+            **trial.method.options,
+        )  # fmt: skip
+        self._test = split.test.conform(self.learner.problem.table.attributes).values
+        knowledge = Knowledge(
+            split.train, split.labels, lambda: _oracle_model(data, split, method, trial.seed)
+        )
+        self.oracle = method.oracle(
+            knowledge, method.oracle_options, derive_rng(trial.seed, "oracle")
+        )
+
+    def run(self) -> Record:
+        """The curve ends early if the strategy runs out of questions."""
+        points = [self._evaluate()]
+        questions: list[dict[str, Any]] = []
+        while len(points) <= self._budget:
+            examples, started = self.learner.strategy.examples_added, time.perf_counter()
+            query = self.learner.ask()
+            if query is None:
+                break
+            asked = time.perf_counter()
+            answer = query.accept(self.oracle.answer(query), self._split.labels.classes)
+            answered = time.perf_counter()
+            question = {"query": len(points), "counted": bool(self.learner.tell(query, answer))}
+            if question["counted"]:
+                points.append(self._evaluate())
+            question["seconds"] = round(time.perf_counter() - answered + asked - started, 6)
+            question["examples"] = self.learner.strategy.examples_added - examples
+            questions.append(question | self._describe(query, answer))
+            if len(questions) > len(points) * limits.COLUMNS:
+                raise AgqbenchError("the strategy's `tell` never counts an answer. Return True.")
+        return {
+            "curve": {"queries": list(range(len(points))), **_columns(points, METRICS)},
+            "questions": _columns(questions, QUESTION_FIELDS),
+        }
+
+    def _evaluate(self) -> dict[str, Any]:
+        strategy, positions = self.learner.strategy, self._split.class_positions
+        predicted = strategy.predict_proba(self._test)
+        if not np.isfinite(predicted).all():
+            raise AgqbenchError("the strategy predicted a probability that is not a number.")
+        probabilities = np.zeros((len(predicted), self._n_classes))
+        probabilities[:, positions] = predicted
+        return self._score(probabilities, positions[strategy.decide(predicted)])
+
+    def _describe(self, query: Query, answer: Answer) -> dict[str, Any]:
+        train = self._split.train
+        is_region = query.kind is Kind.ROW_SHARE
+        return {
+            "question": str(query),
+            "answer": str(answer),
+            "conditions": len(query.conditions),
+            "dont_cares": len(train.names) - len({each.attribute for each in query.conditions}),
+            "rows": int(np.count_nonzero(query.matches(train))) if is_region else None,
+            "certainty": answer.certainty,
+        }
+
+
+def _columns(rows: list[dict[str, Any]], names: tuple[str, ...]) -> Columns:
+    return {name: [row[name] for row in rows] for name in names}
+
+
+def _oracle_model(data: LabelledData, split: Split, method: Resolved, seed: int) -> Model:
+    if data.truth is not None:
+        return _TrueFunction(data, split.train.attributes, split.class_positions)
+    table, labels = split.train, split.labels.codes
+    if method.oracle_options.trained_on == "all":
+        # The only place where a test row reaches a model, and only on request.
+        is_known = np.isin(split.test_labels, split.class_positions)
+        table = replace(table, values=np.vstack([table.values, split.test.values[is_known]]))
+        labels = np.r_[labels, split.class_positions.searchsorted(split.test_labels[is_known])]
+    if len(table) > FULL_FIT_ROWS:
+        rows = derive_rng(seed, "oracle rows").choice(len(table), FULL_FIT_ROWS, replace=False)
+        table, labels = table.take(rows), labels[rows]
+    learner = LearnerSpec(use=method.strategy.oracle_learner(method.options))
+    fit = learner.make(table, len(split.labels.classes))
+    return fit(table.values, labels, np.ones(len(labels)), derive_seed(seed, "oracle model"))
+
+
+@dataclass(frozen=True, eq=False)
+class _TrueFunction:
+    data: LabelledData
+    attributes: tuple[Attribute, ...]
+    class_positions: Ints
+
+    def predict_proba(self, values: Floats) -> Floats:
+        assert self.data.truth is not None
+        labels = self.data.truth(Table(self.attributes, values))
+        return (labels[:, np.newaxis] == self.class_positions).astype(np.float64)

@@ -1,0 +1,95 @@
+"""Tasks spread over processes, so that a failure costs only the task that failed."""
+
+import logging
+import os
+import signal
+import threading
+import time
+import traceback
+import warnings
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from joblib import Parallel, delayed, parallel_config
+from joblib.externals.loky.process_executor import TerminatedWorkerError
+from threadpoolctl import threadpool_limits
+
+from agqbench.experiment.plan import DataHandle, Task
+from agqbench.experiment.store import Record
+from agqbench.experiment.trial import Trial, run_trial
+from agqbench.support.errors import AgqbenchError
+from agqbench.support.text import for_terminal
+
+Finished = tuple[Task, Record | str]
+"""A task with its record, or with why it failed."""
+
+_log = logging.getLogger("agqbench")
+
+
+def run_locally(tasks: Sequence[Task], jobs: int) -> Generator[Finished, None, None]:
+    with parallel_config(
+        "loky", inner_max_num_threads=1, initializer=_follow_parent, initargs=(os.getpid(),)
+    ):
+        yield from run_tasks(tasks, jobs, TerminatedWorkerError)
+
+
+def run_tasks(tasks: Sequence[Task], jobs: int, crash: type[Exception]) -> Iterator[Finished]:
+    """Run on joblib's current backend, which raises `crash` when it has lost a worker."""
+    waiting, running = deque(tasks), dict[int, Task]()
+    while waiting:
+        try:
+            yield from _spread(waiting, running, jobs)
+        except crash:
+            # joblib gives up every task in flight, and cannot say which one is to blame.
+            names = "; ".join(task.name for task in running.values())
+            _log.warning("A worker was killed. Trying these one by one: %s.", for_terminal(names))
+        while running:
+            _, task = running.popitem()
+            try:
+                yield from _spread(deque([task]), {}, jobs)
+            except crash:
+                yield task, "its worker was killed twice, perhaps for want of memory."
+
+
+def _spread(waiting: deque[Task], running: dict[int, Task], jobs: int) -> Iterator[Finished]:
+    def calls() -> Iterator[object]:
+        while waiting:
+            task = waiting.popleft()
+            running[id(task)] = task
+            yield delayed(_attempt)(id(task), task.data, task.trial)
+
+    parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1, mmap_mode="c")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # After Ctrl-C.
+        with closing(parallel(calls())) as outcomes:
+            for ticket, outcome in outcomes:
+                yield running.pop(ticket), outcome
+
+
+def _attempt(ticket: int, data: DataHandle, trial: Trial) -> tuple[int, Record | str]:
+    try:
+        data = data() if callable(data) else data
+        trial.method.resolve()  # Loads the libraries that the limit below must reach.
+        # Sums in threaded BLAS depend on the number of threads, and a result must not.
+        with threadpool_limits(1):
+            return ticket, run_trial(data, trial)
+    except AgqbenchError as error:
+        return ticket, str(error)
+    except (Exception, SystemExit) as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{Path(frame.filename).name}, line {frame.lineno}"
+        return ticket, f"{type(error).__name__}: {error} ({place})"
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
