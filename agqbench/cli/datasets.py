@@ -1,0 +1,37 @@
+"""agqbench datasets"""
+
+from pathlib import Path
+
+import click
+
+from agqbench.support.errors import AgqbenchError
+
+
+@click.command()
+@click.option("--fetch", is_flag=True, help="Download from OpenML what is not on this machine.")
+@click.option(
+    "--data-dir",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Look here first, for files such as vote.arff. Default: $AGQBENCH_DATA_DIR.",
+)
+def datasets(fetch: bool, data_dir: Path | None) -> None:
+    """List the catalogue of data sets, and which are on this machine."""
+    from agqbench.data.catalogue import CATALOGUE
+    from agqbench.data.sources import DatasetLoader
+
+    loader = DatasetLoader(data_dir)
+    failures = []
+    click.echo(f"{'Name':<14}{'OpenML id':>10}{'Rows':>7}{'Attributes':>12}  On this machine")
+    for name, entry in CATALOGUE.items():
+        if fetch and not loader.whereabouts(name):
+            try:
+                loader.load(name)
+            except AgqbenchError as error:  # One set's fault does not stop the others.
+                failures.append(str(error))
+        sizes = f"{entry.openml_id or '-':>10}{entry.rows:>7,}{entry.attributes:>12}"
+        click.echo(f"{name:<14}{sizes}  {loader.whereabouts(name) or 'no'}")
+    if failures:
+        raise AgqbenchError("\n".join(failures))
+    if not all(map(loader.whereabouts, CATALOGUE)):
+        click.echo("\nThe rest are downloaded on first use, or now with --fetch.")

@@ -1,0 +1,169 @@
+"""One column of a file, read as numbers or as categories."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from agqbench.data import numerals
+from agqbench.data.raw import RawTable
+from agqbench.data.spelling import category_name
+from agqbench.support.arrays import Bools, Floats, Ints
+from agqbench.support.errors import AgqbenchError
+from agqbench.support.text import as_text
+
+_MISSING = ["", "?", "n/a", "N/A", "N/a", "n/A", "#N/A", "<NA>", "NaN", "nan", "NULL"]
+# Among words these may be real: North America, sodium, a null result.
+_MISSING_AMONG_NUMBERS = ["NA", "na", "Na", "n.a.", "N.A.", "NAN", "Nan", "null", "Null"]
+
+
+class Column:
+    def __init__(self, raw: RawTable, name: str, decimal: str | None = None) -> None:
+        self.name = name
+        self.declared = raw.declared.get(name)
+        self._raw = raw
+        self._cells = raw.cells[name]
+        self._stated_decimal = decimal
+        self._decimal = decimal or raw.decimal
+
+    @property
+    def holds_text(self) -> bool:
+        """False where the file itself stores numbers, as xlsx and parquet can."""
+        return self._cells.dtype.kind not in "iuf" or self._cells.dtype.itemsize < 8
+
+    @cached_property
+    def text(self) -> pa.Array:
+        """The cells without surrounding spaces; null where missing."""
+        cells = self._cells
+        if cells.dtype == object:
+            cells = cells.map(as_text, na_action="ignore").astype("str")
+        try:
+            text = pa.chunked_array(pa.array(cells)).cast(pa.large_string()).combine_chunks()
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            raise self.error(f"holds {cells.dtype}, not single values. Use `ignore`.") from None
+        return text if self.declared else _without(pc.utf8_trim_whitespace(text), _MISSING)
+
+    @cached_property
+    def _numerals(self) -> pa.Array:
+        return _without(self.text, _MISSING_AMONG_NUMBERS)
+
+    @cached_property
+    def _plain_numbers(self) -> Floats | None:
+        if not self.holds_text:
+            return self._cells.to_numpy(dtype=np.float64, na_value=np.nan)
+        return numerals.parse_plain(self._numerals, self._decimal)
+
+    @cached_property
+    def _readings(self) -> list[Floats]:
+        """The numbers under each decimal mark that makes sense of most cells, the file's first."""
+        if self._plain_numbers is not None:
+            return [self._plain_numbers]
+        marks = self._stated_decimal or self._decimal + numerals.OTHER_MARK[self._decimal]
+        codes, spellings = _factorize(self._numerals)
+        readings = [np.append(numerals.parse(spellings, mark), np.nan)[codes] for mark in marks]
+        fewest_gaps = min(np.isnan(each).sum() for each in readings)
+        return [each for each in readings if np.isnan(each).sum() == fewest_gaps]
+
+    @property
+    def loose_numbers(self) -> Floats:
+        """NaN for words, and no checks: enough to tell what kind of column this is."""
+        return self._readings[0]
+
+    @cached_property
+    def words(self) -> Bools:
+        """Which cells hold something that is not a number."""
+        if self._plain_numbers is not None:
+            return np.zeros(len(self._cells), dtype=bool)
+        filled = self._numerals.is_valid().to_numpy(zero_copy_only=False)
+        return filled & np.isnan(self.loose_numbers)
+
+    def numbers(self, fix: str = "Correct the cell or leave it empty.") -> Floats:
+        numbers = self.loose_numbers
+        self._refuse(self.words, f"is not a number. {fix}")
+        self._refuse(np.isinf(numbers), "is infinite. Correct the cell or leave it empty.")
+        if self._plain_numbers is None:
+            self._refuse_mixed_units()
+        if len(self._readings) > 1 and not self._raw.decimal_is_certain:
+            self._refuse(
+                numerals.matches(self.text, f"[^{self._decimal}]*")
+                & (np.abs(numbers - self._readings[1]) > 0),
+                "may have a decimal mark or a thousands separator. "
+                "Save the file without thousands separators, or set `decimal` to '.' or ','.",
+            )
+        return numbers
+
+    def categories(self) -> pd.Categorical:
+        """In declared order, or else sorted, each under its most common spelling."""
+        if self.declared and self.declared.categories is not None:
+            codes = pc.index_in(self.text, pa.array(self.declared.categories, pa.large_string()))
+            return _categorical(codes.fill_null(-1).to_numpy(), self.declared.categories)
+        codes, spellings = self.spellings
+        names = [category_name(each, self._decimal) for each in spellings.to_pylist()]
+        uses: Counter[str] = Counter()
+        for name, count in zip(names, np.bincount(codes + 1)[1:].tolist(), strict=True):
+            uses[name] += count
+        by_use = sorted(uses, key=lambda name: (uses[name], name))
+        usual = {name.casefold(): name for name in by_use}
+        order = {key: position for position, key in enumerate(sorted(usual))}
+        recoded = np.array([*(order[name.casefold()] for name in names), -1])
+        return _categorical(recoded[codes], [usual[key] for key in order])
+
+    def codes_among(self, categories: Sequence[str]) -> Floats:
+        """Each cell's position in `categories`; NaN where it is missing or none of them."""
+        exact = {name: code for code, name in enumerate(categories)}
+        loose = {category_name(name).casefold(): code for name, code in exact.items()}
+        codes, spellings = _factorize(self.text)
+        found = [
+            exact.get(each, loose.get(category_name(each, self._decimal).casefold(), np.nan))
+            for each in spellings.to_pylist()
+        ]
+        return np.array([*found, np.nan])[codes]
+
+    @cached_property
+    def spellings(self) -> tuple[Ints, pa.Array]:
+        """Each cell's position among the distinct texts (-1 if missing), and those texts."""
+        codes, spellings = _factorize(self.text)
+        # R writes NA for a gap, but beside EU and SA it is a place.
+        is_code = numerals.matches(spellings, "[A-Z]{2,5}")
+        is_answer = numerals.matches(spellings, "YES|NO|TRUE|FALSE")
+        if not pc.any(pc.equal(spellings, "NA")).as_py() or (
+            len(spellings) > 1 and is_code.all() and not is_answer.any()
+        ):
+            return codes, spellings
+        return _factorize(_without(self.text, ["NA"]))
+
+    def error(self, problem: str) -> AgqbenchError:
+        return AgqbenchError(f"column {self.name!r} {problem}")
+
+    def _refuse_mixed_units(self) -> None:
+        units = pc.extract_regex(self._numerals, f"(?P<unit>{numerals.UNIT}|$)").flatten()[0]
+        codes, found = _factorize(units)
+        # A bare 5 among dollars is $5, but among percentages it may be 5% or 500%.
+        kinds = set(found.to_pylist())
+        if len(kinds if "%" in kinds else kinds - {""}) > 1:
+            usual = np.bincount(codes + 1)[1:].argmax()
+            self._refuse((codes >= 0) & (codes != usual), "is not in the unit of the other cells.")
+
+    def _refuse(self, faulty: Bools, problem: str) -> None:
+        if faulty.any():
+            row = int(faulty.argmax())
+            place = f"{self._raw.place(row)}, column {self.name!r}"
+            raise AgqbenchError(f"{place}: {self.text[row].as_py()!r:.60} {problem}")
+
+
+def _without(text: pa.Array, blanks: Sequence[str]) -> pa.Array:
+    is_blank = pc.is_in(text, pa.array(blanks, text.type))
+    return pc.if_else(is_blank, None, text) if is_blank.true_count else text
+
+
+def _factorize(text: pa.Array) -> tuple[Ints, pa.Array]:
+    encoded = text.dictionary_encode()
+    return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary
+
+
+def _categorical(codes: Ints, names: Sequence[str]) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, pd.Index(names, dtype="str"))

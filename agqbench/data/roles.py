@@ -1,0 +1,121 @@
+"""What a column is for, guessed from its name and its cells."""
+
+import re
+from enum import Enum
+
+import numpy as np
+import pyarrow.compute as pc
+
+from agqbench.data.column import Column
+from agqbench.data.numerals import matches
+from agqbench.support import limits
+from agqbench.support.arrays import Floats
+
+
+class Role(Enum):
+    """The value is the reason given for leaving such a column out."""
+
+    NUMERIC = "numbers"
+    NOMINAL = "categories"
+    IDENTIFIER = "an identifier"
+    FREE_TEXT = "free text"
+    DATE = "dates or times"
+    EMPTY = "empty"
+    IGNORED = "ignored as asked"
+
+
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|guid|identifier|mrn)|id[\W_].*|(row|record|patient|customer|user)id"
+    r"|unnamed: \d+|__index_level_\d+__|#)|.*[a-z](Id|ID)"
+)
+_SERIAL_NAME = re.compile(r"(?i)(.*[\W_])?(no|nr|num|number|key|code|ref|index|row)\.?")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}"
+    r"|(?:19|20)\d\d[-/](?:0\d|1[012])|\d\d?/(?:19|20)\d\d|\d{4}年\d\d?月\d\d?日"
+    rf"|(?:\d\d?(?:st|nd|rd|th|\.)?[-/ ]?)?{_MONTH}[-/ ]?\d\d?(?:st|nd|rd|th)?(?:[-/, ]*\d{{2,4}})?"
+    r"|\d\d?\.? \pL+\.? \d{4}"
+)
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?"
+_DATE = rf"(?i:(?:[a-z]+,? )?(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME})"
+
+_FEW_VALUES = 10
+_MANY_VALUES = 20
+_FEWEST_ROWS_TO_TELL = 5
+_WORDS_IN_A_SENTENCE = 4
+_SMALLEST_SERIAL_NUMBER = 1e8
+
+
+def guess_role(column: Column) -> Role:
+    if column.declared:
+        return Role.NUMERIC if column.declared.categories is None else Role.NOMINAL
+    if _ID_NAME.fullmatch(column.name):
+        return Role.IDENTIFIER
+    numbers = column.loose_numbers[~np.isnan(column.loose_numbers)]
+    if column.words.any():
+        return Role.NUMERIC if _has_stray_words(column, numbers) else _role_of_text(column)
+    if not len(numbers):
+        return Role.EMPTY
+    if _are_whole(numbers):
+        if _numbers_the_rows(column.name, numbers):
+            return Role.IDENTIFIER
+        if column.holds_text and _has_leading_zeros(column):
+            return _role_of_text(column)
+    return Role.NUMERIC
+
+
+def is_measurement(column: Column) -> bool:
+    """Whether a target holds amounts, such as prices, and not classes, such as 2 and 4."""
+    if (column.declared and column.declared.categories is not None) or column.words.any():
+        return False
+    numbers = column.loose_numbers[~np.isnan(column.loose_numbers)]
+    distinct = len(np.unique(numbers))
+    if not _are_whole(numbers):
+        return distinct > _FEW_VALUES
+    return distinct > min(limits.CLASSES, max(_MANY_VALUES, len(numbers) // 4))
+
+
+def _are_whole(numbers: Floats) -> bool:
+    return bool((numbers == np.floor(numbers)).all())
+
+
+def _has_leading_zeros(column: Column) -> bool:
+    padded = column.text.filter(pc.starts_with(column.text, "0"))
+    return bool(matches(pc.unique(padded), r"0\d+").any())
+
+
+def _numbers_the_rows(name: str, numbers: Floats) -> bool:
+    rows, low, high = len(numbers), numbers.min(), numbers.max()
+    if not _FEWEST_ROWS_TO_TELL <= rows <= high - low + 1 or len(np.unique(numbers)) < rows:
+        return False
+    counts_up = high - low + 1 == rows and (low <= 1 or low > 100) and low >= 0
+    same_length = low >= _SMALLEST_SERIAL_NUMBER and high < 10 * low
+    return bool(
+        _SERIAL_NAME.fullmatch(name) or (rows >= _MANY_VALUES and (counts_up or same_length))
+    )
+
+
+def _has_stray_words(column: Column, numbers: Floats) -> bool:
+    """Whether the words are slips among numbers, and not part of a scale such as 2, 4, more."""
+    words, distinct = np.count_nonzero(column.words), len(np.unique(numbers))
+    if distinct <= _FEW_VALUES:
+        is_scale = words >= max(_FEW_VALUES, len(numbers) / 4)
+        return len(numbers) >= words and not is_scale
+    return len(numbers) >= words or distinct > len(pc.unique(column.text.filter(column.words)))
+
+
+def _role_of_text(column: Column) -> Role:
+    codes, spellings = column.spellings
+    uses = np.bincount(codes + 1)[1:]
+    filled = uses.sum()
+    if 2 * uses[matches(spellings, _DATE)].sum() > filled:
+        return Role.DATE
+    distinct = len(pc.unique(pc.utf8_lower(spellings)))
+    is_prose = pc.mean(pc.count_substring(spellings, " ")).as_py() + 1 >= _WORDS_IN_A_SENTENCE
+    if (
+        distinct == filled >= _FEWEST_ROWS_TO_TELL
+        or distinct > min(limits.CATEGORIES, max(_MANY_VALUES, filled / 2))
+        or (is_prose and distinct > min(_MANY_VALUES, filled / 2))
+    ):
+        return Role.FREE_TEXT if is_prose or 2 * filled < len(codes) else Role.IDENTIFIER
+    return Role.NOMINAL

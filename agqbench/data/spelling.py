@@ -1,0 +1,43 @@
+"""When two spellings name the same column or category."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from agqbench.support.errors import AgqbenchError, unknown_name
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060"))
+_DECIMAL = re.compile(r"([-+]?(?:0|[1-9]\d*))[.,](\d+)")
+
+
+def tidy(text: str) -> str:
+    """Without stray spaces and invisible marks."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+
+
+def fold(text: str) -> str:
+    return tidy(text).casefold()
+
+
+def category_name(text: str, decimal: str = ".") -> str:
+    """Tidy text, and one spelling for a number: 2.0 is 2. A code such as 007 stays as it is."""
+    text = tidy(text)
+    number = _DECIMAL.fullmatch(text)
+    if not number or ("," in text and decimal != ","):
+        return text
+    return f"{number[1]}.{number[2]}".rstrip("0").removesuffix(".")
+
+
+def find_column(name: str, names: Sequence[str]) -> str | None:
+    """The column of that name, in any letter case where that is not ambiguous."""
+    if name in names:
+        return name
+    alike = [each for each in names if fold(each) == fold(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def require_column(name: str, names: Sequence[str]) -> str:
+    found = find_column(name, names)
+    if found is None:
+        raise AgqbenchError(unknown_name("column", name, names))
+    return found
