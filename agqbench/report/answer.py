@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from agqbench.report.savings import MATCHED_QUESTIONS, Amount, Gap
-from agqbench.report.significance import DECIMALS, Outcome, mean_ranks
+from agqbench.report.significance import Outcome, mean_ranks
 from agqbench.report.study import Study
 from agqbench.report.tables import confidence
-from agqbench.report.wording import count, footnotes, listed, p_text
+from agqbench.report.wording import count, footnotes, listed, p_phrase
 
 
 def answer(study: Study) -> list[str]:
@@ -34,17 +34,14 @@ def answer(study: Study) -> list[str]:
 
 
 def _comparison(study: Study, field: Sequence[str]) -> Iterator[str]:
-    def loss(strategy: str) -> float:
-        return study.metric.sign * (study.difference(strategy, study.baseline) or 0)
-
-    by_mean = sorted(field, key=loss)
+    by_mean = sorted(field, key=study.lag)
     ranks = _query_ranks(study, [study.baseline, *field])
     leader = min(by_mean, key=lambda strategy: ranks.get(strategy, 0))
     yield _fewest_queries(study, leader, ranks)
     if ranks:
         yield _reduction(study, leader)
     yield _certainty(study, leader)
-    if round(loss(by_mean[0]) - loss(leader), DECIMALS) < 0:
+    if study.lag(by_mean[0]) < study.lag(leader):
         yield _certainty(study, by_mean[0])
     generalizing = [each for each in by_mean if not study.asks_rows(each)]
     if generalizing:
@@ -131,7 +128,7 @@ def _certainty(study: Study, strategy: str) -> str:
     text += f" At {confidence(study)} confidence"
     if len(shared) == 1:
         first, second = (
-            f"{'not ' * (outcome is Outcome.TIE)}significant ({_p(p_value)})"
+            f"{'not ' * (outcome is Outcome.TIE)}significant ({p_phrase(p_value)})"
             for outcome, p_value in (
                 shared[0].verdict(strategy, baseline, c) for c in (False, True)
             )
@@ -144,12 +141,8 @@ def _certainty(study: Study, strategy: str) -> str:
     if (p_value := study.wilcoxon.get(strategy)) is not None:
         verdict = "significant" if p_value < study.alpha else "not significant"
         text += f" Across the {len(shared)} data sets the difference is {verdict}"
-        text += f" (Wilcoxon, Holm-adjusted {_p(p_value)})."
+        text += f" (Wilcoxon, Holm-adjusted {p_phrase(p_value)})."
     return text
-
-
-def _p(p_value: float | None) -> str:
-    return f"p = {p_text(p_value)}".replace("= <", "<")
 
 
 def _worth_in_labels(study: Study, strategy: str) -> Iterator[str]:

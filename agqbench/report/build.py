@@ -4,15 +4,20 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from joblib import Parallel, cpu_count, delayed
+
 from agqbench.experiment.store import Store, write_csv
 from agqbench.report import pages
 from agqbench.report.contents import Report
 from agqbench.report.study import Study
+from agqbench.report.style import Chart
 from agqbench.report.summary import summary
 from agqbench.report.table import write_text
 from agqbench.report.trials import Until
 from agqbench.support.errors import AgqbenchError
 
+CHARTS_PER_WORKER = 5
+"""Fewer do not repay the start of a process."""
 _INDEX = ".report-files"
 
 
@@ -42,7 +47,7 @@ def build_report(
     report = Report(study)
     write_csv(summary(report.questions), folder / "summary.csv")
     written = [path for table in report.tables for path in table.write(folder / "tables")]
-    written += [path for chart in report.charts for path in chart.write(folder / "figures")]
+    written += [path for paths in _draw(report.charts, folder / "figures") for path in paths]
     write_text(pages.html(report, folder / "figures"), folder / "report.html")
     write_text(pages.markdown(report), folder / "report.md")
     _remove_stale(folder, written)
@@ -64,10 +69,16 @@ def results_folders(path: Path) -> list[Path]:
     return found
 
 
+def _draw(charts: Sequence[Chart], folder: Path) -> list[list[Path]]:
+    workers = max(1, min(cpu_count(), len(charts) // CHARTS_PER_WORKER))
+    # A worker that is reused keeps the working directory it started in.
+    return Parallel(workers)(delayed(chart.write)(folder.absolute()) for chart in charts)
+
+
 def _remove_stale(folder: Path, written: Sequence[Path]) -> None:
     """Delete what the last report wrote and this one did not. Users' own files stay."""
     index = folder / _INDEX
-    names = [path.relative_to(folder).as_posix() for path in written]
+    names = [f"{path.parent.name}/{path.name}" for path in written]
     earlier = index.read_text(encoding="utf-8").split() if index.exists() else []
     stale = set(earlier) - set(names)
     for path in [*folder.glob("tables/*"), *folder.glob("figures/*")]:

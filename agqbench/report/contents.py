@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from agqbench.report import figures, provenance, savings_tables, tables
 from agqbench.report.answer import answer
-from agqbench.report.figures import Chart
 from agqbench.report.questions import Questions
 from agqbench.report.savings import MATCHED_QUESTIONS
 from agqbench.report.study import Study
+from agqbench.report.style import Chart
 from agqbench.report.table import Table
 from agqbench.report.wording import stems
 
@@ -30,11 +30,13 @@ class Report:
         self.answer = answer(study)
         self.gaps = list(provenance.gaps(study))
         self._stems = stems(list(study.infos))
-        started = [each for each in study.challengers if study.having(each)]
-        generalizing = [each for each in started if not study.asks_rows(each)]
-        self.featured = next(iter(generalizing or started), study.baseline)
-        """The strategy whose own tables are shown first."""
-        results = (self._comparison, self._savings, self._curves, self._questions)
+        self.featured = min(
+            filter(study.having, study.challengers),
+            key=lambda each: (study.asks_rows(each), not study.is_fair(each), study.lag(each)),
+            default=study.baseline,
+        )
+        """The strategy whose own tables are shown first: the best that generalizes fairly."""
+        results = (self._comparison, self._curves, self._savings, self._questions)
         self.sections = [section() for section in results if study.trials]
         self.sections.append(
             _section("Provenance", [provenance.datasets(study), provenance.strategies(study)])

@@ -1,38 +1,17 @@
 """The figures of a study: what each shows, and its caption."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
-
-from matplotlib.figure import Figure
 
 from agqbench.report import plots
 from agqbench.report.markup import shorten
 from agqbench.report.savings import Amount, Gap
 from agqbench.report.significance import cliques, confidence_margin
 from agqbench.report.study import Study
-from agqbench.report.style import NAME_WIDTH, Look, drawing, save
+from agqbench.report.style import NAME_WIDTH, Chart, Look
 from agqbench.report.tables import confidence
 from agqbench.report.trials import Trials
-from agqbench.report.wording import footnotes, p_text
-
-
-@dataclass(frozen=True)
-class Chart:
-    name: str
-    """The stem of its files."""
-    title: str
-    caption: str
-    draw: Callable[[], Figure]
-
-    def write(self, folder: Path, suffixes: Sequence[str] = (".png", ".pdf")) -> list[Path]:
-        paths = [folder / f"{self.name}{suffix}" for suffix in suffixes]
-        with drawing():
-            figure = self.draw()
-            for path in paths:
-                save(figure, path)
-        return paths
+from agqbench.report.wording import footnotes, p_phrase
 
 
 def look(study: Study, strategy: str) -> Look:
@@ -85,7 +64,7 @@ def reduction_chart(study: Study) -> Chart | None:
         "reaching the target. Where only one of the two reaches it, the budget gives a bound."
     )
     draw = partial(plots.reductions, rows, label, notes)
-    return Chart("reduction", "Reduction in queries", caption, draw)
+    return Chart("reduction", "Reduction in queries on each data set", caption, draw)
 
 
 def critical_difference_chart(study: Study) -> Chart | None:
@@ -101,8 +80,9 @@ def critical_difference_chart(study: Study) -> Chart | None:
     )
     caption = (
         f"Mean ranks by mean {study.metric.name} on {ranking.datasets} data sets; 1 is best. "
-        f"Friedman's test finds {'a' if differ else 'no'} difference (p: {p_text(ranking.p_value)}). "
-        f"A bar joins strategies that cannot be told apart at {confidence(study)} (Nemenyi)."
+        f"Friedman's test finds {'a' if differ else 'no'} difference "
+        f"({p_phrase(ranking.p_value)}). A bar joins strategies that cannot be told apart at "
+        f"{confidence(study)} (Nemenyi)."
     )
     notes = footnotes([each.name for each, _ in ranks])
     draw = partial(plots.critical_difference, ranks, ranking.critical_difference, bars, notes)

@@ -11,12 +11,17 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from agqbench.report.markup import shorten
-from agqbench.report.style import GREY, NAME_WIDTH, Look, Sheet, text_width
+from agqbench.report.style import GREY, NAME_WIDTH, Keywords, Look, Sheet, text_width
 from agqbench.support.arrays import Floats
 
 MARKERS_PER_LINE = 5
 LOWEST_REDUCTION = -1.0
-_TARGET_LINE = {"color": GREY, "linewidth": 0.8, "linestyle": (0, (6, 3)), "label": "target"}
+_TARGET_LINE: Keywords = {
+    "color": GREY,
+    "linewidth": 0.8,
+    "linestyle": (0, (6, 3)),
+    "label": "target",
+}
 
 
 class Line(NamedTuple):
@@ -61,7 +66,7 @@ def curves(panels: Sequence[Panel], metric: str, is_share: bool, notes: Sequence
 
 
 def _draw_panel(axes: Axes, panel: Panel, scale: float, is_small: bool) -> None:
-    thin = {"linewidth": 0.9, "markersize": 3.4} if is_small else {}
+    thin: Keywords = {"linewidth": 0.9, "markersize": 3.4} if is_small else {}
     for place, (look, mean, margin) in enumerate(panel.lines):
         queries = np.arange(len(mean))
         # Markers are staggered, so that equal curves do not hide each other's.
@@ -69,12 +74,12 @@ def _draw_panel(axes: Axes, panel: Panel, scale: float, is_small: bool) -> None:
         first = (2 * place + 1) * step // (2 * len(panel.lines))
         axes.plot(queries, scale * mean, markevery=(first, step), **look.line, **thin)
         low, high = np.clip(scale * np.array([mean - margin, mean + margin]), 0, None)
-        opacity = 0.16 if len(panel.lines) <= 4 else 0.07
+        opacity = 0.16 if len(panel.lines) <= 4 else 0.09
         axes.fill_between(queries, low, high, color=look.colour, alpha=opacity, linewidth=0)
     if panel.target is not None:
         axes.axhline(scale * panel.target, zorder=1.8, **_TARGET_LINE)
-    axes.set_xlim(0, max(len(line.mean) for line in panel.lines) - 1)
-    axes.set_title(shorten(panel.title, 24 if is_small else 48))
+    axes.set_xmargin(0.015)
+    axes.set_title(shorten(panel.title, 28 if is_small else 56))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(5 if is_small else 7, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(useOffset=False)
@@ -88,7 +93,7 @@ def reductions(
     """A row for each data set, with a point for each strategy or the reason for having none."""
     looks = [p.look for points in rows.values() if not isinstance(points, str) for p in points]
     looks = sorted(set(looks), key=lambda look: look.position)
-    handles = [Line2D([], [], **look.line | {"linestyle": "none"}) for look in looks]
+    handles = [Line2D([], [], linewidth=0, **look.line) for look in looks]
     names = [shorten(name, NAME_WIDTH) for name in rows]
     left = text_width(names) + 0.2
     sheet = Sheet(left + 4.4, 0.7 + len(rows) * max(0.24, 0.05 * len(looks)), handles, notes)
@@ -97,16 +102,20 @@ def reductions(
         if row % 2 == 0:
             axes.axhspan(row - 0.5, row + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
         if isinstance(points, str):
-            axes.text(0.03, row, points, va="center", color=GREY, size=7.5)
+            axes.text(0.03, row, points, va="center", color=GREY, size=9)
             continue
         for look, value, bound in points:
             height = row + 0.8 * ((looks.index(look) + 0.5) / len(looks) - 0.5)
             if value < LOWEST_REDUCTION:
                 value, bound = LOWEST_REDUCTION, "<"
-            hollow = {"markerfacecolor": "white", "markeredgewidth": 0.9} if bound else {}
+            hollow: Keywords = {"markerfacecolor": "white", "markeredgewidth": 0.9} if bound else {}
             if bound:
                 tip = value + (0.075 if bound == ">" else -0.075)
-                arrow = {"marker": 9 if bound == ">" else 8, "markersize": 3, "markevery": [1]}
+                arrow: Keywords = {
+                    "marker": 9 if bound == ">" else 8,
+                    "markersize": 3,
+                    "markevery": [1],
+                }
                 axes.plot([value, tip], [height] * 2, color=look.colour, linewidth=0.7, **arrow)
             axes.plot(value, height, **look.line, **hollow)
     axes.axvline(0, color=GREY, linewidth=0.8, zorder=1)
@@ -115,7 +124,7 @@ def reductions(
     axes.xaxis.set_major_formatter(
         FuncFormatter(lambda share, _: f"{share:z.0%}".replace("-", "\N{MINUS SIGN}"))
     )
-    axes.set_yticks(range(len(rows)), names, color="black")
+    axes.set_yticks(range(len(rows)), names)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     return sheet.figure
@@ -127,7 +136,7 @@ def critical_difference(
     cliques: Sequence[tuple[int, int]],
     notes: Sequence[str],
 ) -> Figure:
-    """Strategies on an axis of mean rank, best first. A bar joins those that cannot be told apart."""
+    """Strategies on an axis of mean rank, best first. A bar joins each clique."""
     names = [f"{shorten(look.name, NAME_WIDTH)} ({rank:.2f})" for look, rank in ranks]
     on_left = math.ceil(len(ranks) / 2)
     side, first_name = text_width(names) + 0.3, 0.18 + 0.09 * len(cliques)
@@ -140,18 +149,17 @@ def critical_difference(
     axes.xaxis.tick_top()
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)
-    ruler = {"color": "black", "linewidth": 0.9, "marker": "|", "markeredgewidth": 0.9}
+    ruler: Keywords = {"color": "black", "linewidth": 0.9, "marker": "|", "markeredgewidth": 0.9}
     axes.plot([1, 1 + difference], [-0.38] * 2, clip_on=False, **ruler)
     axes.text(1, -0.48, f"Critical difference in mean rank: {difference:.2f}")
     for place, ((look, rank), name) in enumerate(zip(ranks, names, strict=True)):
         is_left = place < on_left
         height = first_name + 0.19 * (place if is_left else len(ranks) - 1 - place)
         edge = 1 - 0.025 * (last - 1) if is_left else last + 0.025 * (last - 1)
-        line = look.line | {"linestyle": "solid", "linewidth": 0.9, "markevery": [2]}
+        line: Keywords = look.line | {"linestyle": "solid", "linewidth": 0.9, "markevery": [2]}
         axes.plot([rank, rank, edge], [0, height, height], clip_on=False, **line)
         axes.text(edge, height, f"  {name}  ", ha="right" if is_left else "left", va="center")
     for place, (first, final) in enumerate(cliques):
         ends = [ranks[first][1], ranks[final][1]]
-        axes.plot(ends, [0.1 + 0.09 * place] * 2, color="black", linewidth=2.6, clip_on=False,
-                  solid_capstyle="round", marker="o", markersize=2.6)  # fmt: skip
+        axes.plot(ends, [0.1 + 0.09 * place] * 2, "k.-", linewidth=2.4, clip_on=False)
     return sheet.figure

@@ -13,21 +13,30 @@ def gaps(study: Study) -> Iterator[str]:
     """A sentence for each thing that is missing or was set aside."""
     for dataset, reason in study.manifest.unavailable.items():
         yield f"The data set {dataset} is missing: {' '.join(reason.split())}"
-    unfinished: dict[str, list[str]] = {}
-    for series in study.series:
-        if missing := study.missing(series):
-            state = f"{series.strategy} ({series.repeats - missing} of {series.repeats})"
-            unfinished.setdefault(series.dataset, []).append(state)
-    if unfinished:
-        missing, planned = sum(map(study.missing, study.series)), [s.repeats for s in study.series]
+    yield from unfinished(study)
+    yield from _undefined(study)
+
+
+def unfinished(study: Study) -> Iterator[str]:
+    lacking = [series for series in study.series if study.missing(series)]
+    if lacking:
+        planned = count(sum(series.repeats for series in study.series), "repeat")
         yield (
-            f"The run is unfinished: {missing} of {count(sum(planned), 'repeat')} are missing. "
+            f"The run is unfinished: it lacks {sum(map(study.missing, lacking)):,} of {planned}. "
             "Means use each strategy's finished repeats, and tests those that both sides share. "
             "Run the config again to finish it."
         )
-    for dataset, states in unfinished.items():
-        yield f"Finished repeats on {dataset}: {listed(states)}."
-    yield from _undefined(study)
+    for dataset in dict.fromkeys(series.dataset for series in lacking):
+        by_state: dict[str, list[str]] = {}
+        for series in lacking:
+            if series.dataset == dataset:
+                state = f"{series.repeats - study.missing(series)} of {series.repeats}"
+                by_state.setdefault(state, []).append(series.strategy)
+        states = [
+            f"{state} for {'every strategy' if len(who) == len(study.strategies) else listed(who)}"
+            for state, who in by_state.items()
+        ]
+        yield f"Finished repeats on {dataset}: {'; '.join(states)}."
 
 
 def _undefined(study: Study) -> Iterator[str]:

@@ -69,9 +69,9 @@ def reduction(baseline: Amount, strategy: Amount) -> Amount | Gap:
 
 def labels_to_match(baseline: Floats, strategy: Floats, questions: int) -> Amount:
     """At least 1, so that a geometric mean is defined."""
-    smooth = np.array([_around(baseline, point) for point in range(len(baseline))])
+    smooth = _smoothed(baseline)
     smooth[0] = np.inf
-    return queries_to_reach(smooth, _around(strategy, questions))
+    return queries_to_reach(smooth, _smoothed(strategy)[questions])
 
 
 def geometric(counts: Sequence[Amount]) -> Amount:
@@ -80,5 +80,7 @@ def geometric(counts: Sequence[Amount]) -> Amount:
     return Amount(mean, ">" if any(count.bound for count in counts) else "")
 
 
-def _around(curve: Floats, point: int) -> float:
-    return fmean(curve[max(point - 1, 0) : point + 2].tolist())
+def _smoothed(curve: Floats) -> Floats:
+    """The mean of each point and its neighbours. An end has only one."""
+    window = np.ones(3)
+    return (np.convolve(curve, window) / np.convolve(np.ones(len(curve)), window))[1:-1]

@@ -1,9 +1,10 @@
 """The tables that count questions."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from agqbench.report.questions import Questions
-from agqbench.report.savings import MATCHED_QUESTIONS, Saving
+from agqbench.report.savings import MATCHED_QUESTIONS, Gap, Saving
 from agqbench.report.study import Study
 from agqbench.report.table import Cell, Table
 from agqbench.report.tables import LETTERS, by_dataset, t_test
@@ -21,8 +22,9 @@ def target_rule(study: Study) -> str:
 
 
 def queries_to_target(study: Study) -> Table:
-    def cell(trials: Trials, strategy: str) -> str:
-        return f"{trials.queries_to_target(strategy):.0f}"
+    def cell(trials: Trials, strategy: str) -> Cell:
+        queries = trials.queries_to_target(strategy)
+        return Cell(f"{queries:.0f}", "gap" if isinstance(queries, Gap) else "")
 
     method = (
         f"Where the mean curve first reaches the target. {target_rule(study)} A curve marked > "
@@ -148,13 +150,17 @@ def against_baseline(questions: Questions, strategy: str, name: str) -> Table:
     )
     has_footer = len(rows) > 1
     if has_footer:
-        both = len(study.reached_by_both(strategy))
+        both = study.reached_by_both(strategy)
+        theirs, ours = map(fmean, zip(*both, strict=True)) if both else (None, None)
         method += (
-            f" The mean reduction covers the {both} of {len(rows)} data sets where both reach it."
+            f" Mean queries and reduction cover the {len(both)} of {len(rows)} data sets where "
+            "both reach the target."
         )
         rows.append({
             "Data set": "Mean",
             **profile(questions.mean_profile(strategy).cells()),
+            "Baseline queries": number(theirs, ".1f"),
+            "Queries": number(ours, ".1f"),
             "Reduction": _averages(study.saving(strategy))[0],
             "w/t/l": str(study.tally(strategy, baseline)),
             "Corrected": str(study.tally(strategy, baseline, corrected=True)),

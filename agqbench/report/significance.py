@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from agqbench.support.arrays import Floats
 
@@ -51,7 +51,7 @@ def paired_t_test(differences: Floats, alpha: float, test_to_train: float = 0.0)
     if mean == 0:
         return Verdict(Outcome.TIE, 1.0)
     spread = math.sqrt(differences.var(ddof=1) * (1 / splits + test_to_train))
-    p_value = 2 * float(stats.t.sf(abs(mean) / spread, splits - 1)) if spread else 0.0
+    p_value = 2 * float(special.stdtr(splits - 1, -abs(mean) / spread)) if spread else 0.0
     if p_value >= alpha:
         return Verdict(Outcome.TIE, p_value)
     return Verdict(Outcome.WIN if mean < 0 else Outcome.LOSS, p_value)

@@ -57,7 +57,7 @@ class Study:
         """The label, marked if its numbers flatter it."""
         marks = LEAK_MARK * self.infos[strategy].leaks
         marks += UNCOUNTED_MARK * (strategy in self.with_uncounted_questions)
-        return f"{strategy} {marks}" if marks else strategy
+        return strategy + marks
 
     def is_fair(self, strategy: str) -> bool:
         return self.name(strategy) == strategy
@@ -108,6 +108,11 @@ class Study:
 
     def tally(self, strategy: str, other: str, corrected: bool = False) -> Tally:
         return Tally.of(trials.verdict(strategy, other, corrected) for trials in self.trials)
+
+    def lag(self, strategy: str) -> float:
+        """How much worse than the baseline it is."""
+        difference = self.difference(strategy, self.baseline) or 0
+        return round(self.metric.sign * difference, significance.DECIMALS)
 
     @cached_property
     def wilcoxon(self) -> dict[str, float]:

@@ -1,8 +1,8 @@
 """What all figures share: type, each strategy's look, legends, and saving."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,9 +16,11 @@ from matplotlib.textpath import text_to_path
 from agqbench.report.markup import shorten
 from agqbench.support.files import replacing
 
+Keywords = dict[str, Any]
+
 NAME_WIDTH = 34
 GREY = "#555555"
-NOTE_HEIGHT = 0.125
+NOTE_HEIGHT = 0.15
 # Okabe and Ito's colours, then Tol's. Dashes and markers tell lines apart in grey print; the
 # lengths share no factor, so a look comes round again only after 1,001 strategies.
 _COLOURS = (
@@ -27,28 +29,31 @@ _COLOURS = (
 )
 _MARKERS = "osD^vPX<>p*"
 _DASHES = ((), (5, 1.5), (), (1, 1.2), (), (5, 1.5, 1, 1.5), (2.5, 1.2))
-_SETTINGS = {
-    "axes.edgecolor": GREY,
+# Without a date or a version, the same results give the same bytes.
+_UNSTAMPED = {".png": {"Software": None}, ".pdf": {"CreationDate": None}}
+_SETTINGS: Keywords = {
     "axes.linewidth": 0.6,
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
-    "axes.titlesize": 9.5,
-    "axes.titleweight": "bold",
+    "axes.titlesize": 11.5,
     "axes.titley": 1.0,
-    "font.size": 8.5,
+    # Both come with Matplotlib. The first matches Times, and embeds several times faster.
+    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    "font.size": 10,
     "grid.color": "#E6E6E6",
     "grid.linewidth": 0.5,
     "legend.frameon": False,
-    "legend.handlelength": 3.2,
+    "legend.handlelength": 2.8,
+    "legend.labelspacing": 0.3,
     "lines.linewidth": 1.2,
-    "lines.markeredgewidth": 0,
+    "lines.markeredgewidth": 0.4,
     "lines.markersize": 4.5,
     "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
     "savefig.dpi": 180,
     "text.parse_math": False,  # A $ in a name is a $.
-    "xtick.color": GREY,
-    "ytick.color": GREY,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
 }
 
 
@@ -62,7 +67,7 @@ class Look(NamedTuple):
         return _COLOURS[self.position % len(_COLOURS)]
 
     @property
-    def line(self) -> dict[str, Any]:
+    def line(self) -> Keywords:
         dashes = _DASHES[self.position % len(_DASHES)]
         return {
             "color": self.colour,
@@ -70,14 +75,6 @@ class Look(NamedTuple):
             "linestyle": (0, dashes) if dashes else "solid",
             "label": shorten(self.name, NAME_WIDTH),
         }
-
-
-@contextmanager
-def drawing() -> Iterator[None]:
-    """Our settings and none of the user's, so that figures are the same everywhere."""
-    with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
 
 
 class Sheet:
@@ -95,14 +92,14 @@ class Sheet:
         self._width, self._below = width, NOTE_HEIGHT * len(notes) + 0.05 * bool(notes)
         if handles:
             legend = self.figure.legend(handles=handles, loc="upper left", borderaxespad=0)
-            legend_width, legend_height = legend.get_window_extent().size / self.figure.dpi
-            height = max(height, legend_height + 0.3)
+            extent = legend.get_window_extent().transformed(inches.inverted())
+            height = max(height, extent.height + 0.3)
             legend.set_bbox_to_anchor((width, self._below + height - 0.22), inches)
-            width += legend_width + 0.05
+            width += extent.width + 0.05
         self.figure.set_size_inches(width, self._below + height)
-        self.figure.text(0.08, 0.07, "\n".join(notes), transform=inches, size=7, color=GREY)
+        self.figure.text(0.08, 0.07, "\n".join(notes), transform=inches, size=8.5, color=GREY)
 
-    def margins(self, left: float, bottom: float, right: float, top: float) -> dict[str, Any]:
+    def margins(self, left: float, bottom: float, right: float, top: float) -> Keywords:
         """Around the drawing, as the fractions that a grid of axes takes."""
         width, height = self.figure.get_size_inches()
         return {
@@ -119,8 +116,23 @@ def text_width(texts: Sequence[str]) -> float:
     return max(measure(text, FontProperties(), ismath=False)[0] for text in texts) / 72
 
 
-def save(figure: Figure, path: Path) -> None:
-    """Without a date or a version, so that the same results give the same bytes."""
-    metadata = {"CreationDate": None} if path.suffix == ".pdf" else {"Software": None}
-    with replacing(path) as draft:
-        figure.savefig(draft, metadata=metadata)
+@dataclass(frozen=True)
+class Chart:
+    """A figure that is yet to be drawn, in this process or another."""
+
+    name: str
+    """The stem of its files."""
+    title: str
+    caption: str
+    draw: Callable[[], Figure]
+
+    def write(self, folder: Path, suffixes: Collection[str] = _UNSTAMPED) -> list[Path]:
+        paths = [folder / f"{self.name}{suffix}" for suffix in suffixes]
+        # Our settings and none of the user's, so that a figure is the same everywhere.
+        with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            figure = self.draw()
+            for path in paths:
+                with replacing(path) as draft:
+                    figure.savefig(draft, metadata=_UNSTAMPED[path.suffix])
+        return paths

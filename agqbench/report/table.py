@@ -16,7 +16,7 @@ from agqbench.support.files import replacing
 class Cell(NamedTuple):
     text: str
     tone: str = ""
-    """An `Outcome`, for media that have colour."""
+    """An `Outcome`, or "gap" for the reason that a number is missing. It sets the colour."""
     bold: bool = False
 
 
@@ -40,13 +40,14 @@ class Table:
         title: str,
         method: str,
         rows: Sequence[Mapping[str, str | Cell]],
+        align: str = "l",
         footer: bool = False,
     ) -> "Table":
         """From rows by heading, without the columns that are blank throughout."""
         headings = max(rows, key=len, default={})
         header = [each for each in headings if any(row.get(each, BLANK) != BLANK for row in rows)]
         cells = [[row.get(heading, BLANK) for heading in header] for row in rows]
-        return cls(name, title, method, header, cells, footer=footer)
+        return cls(name, title, method, header, cells, align, footer)
 
     @property
     def cells(self) -> list[list[Cell]]:
@@ -101,13 +102,17 @@ class Table:
         ]
         return "\n".join(lines) + "\n"
 
-    def write(self, folder: Path) -> list[Path]:
-        csv, markdown, latex = (folder / f"{self.name}.{each}" for each in ("csv", "md", "tex"))
-        texts = [[cell.text for cell in row] for row in self.cells]
-        write_csv(pd.DataFrame(texts, columns=self.header, dtype=object), csv)
-        write_text(f"### {for_markdown(self.title)}\n\n{self.markdown()}", markdown)
-        write_text(self.latex(), latex)
-        return [csv, markdown, latex]
+    def write(self, folder: Path, suffixes: Sequence[str] = (".csv", ".md", ".tex")) -> list[Path]:
+        paths = [folder / f"{self.name}{suffix}" for suffix in suffixes]
+        for path in paths:
+            if path.suffix == ".csv":
+                texts = [[cell.text for cell in row] for row in self.cells]
+                write_csv(pd.DataFrame(texts, columns=self.header, dtype=object), path)
+            elif path.suffix == ".md":
+                write_text(f"### {for_markdown(self.title)}\n\n{self.markdown()}", path)
+            else:
+                write_text(self.latex(), path)
+        return paths
 
 
 def write_text(text: str, path: Path) -> None:

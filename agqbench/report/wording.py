@@ -25,6 +25,10 @@ def p_text(p_value: float | None) -> str:
     return "< 0.001" if p_value is not None and p_value < 0.001 else number(p_value, ".3f")
 
 
+def p_phrase(p_value: float | None) -> str:
+    return f"p = {p_text(p_value)}".replace("= <", "<")
+
+
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'s' * (amount != 1)}"
 

@@ -1,0 +1,197 @@
+"""The files of a report, read back by the programs that users open them with."""
+
+import csv
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from agqbench import build_report
+from agqbench.cli.report import report as report_command
+from agqbench.report.style import Look
+from agqbench.report.table import Table
+from agqbench.report.wording import stems
+from agqbench.support.errors import AgqbenchError
+from tests.report.stores import falling, write_store
+
+NAMES = ["<b>a&b</b>", "50%_x$ $y", "=1+1", r"[red]*\x{|}#~^--", "bell\x07\x1b[0m"]
+PRINTED = [*NAMES[:-1], r"bell\x07\x1b[0m"]
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+CHROMIUM_FLAGS = [
+    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+    *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
+]
+# The report allows no script, so a page around it does the measuring.
+MEASURING_PAGE = """<iframe src="%s" width="%d" onload="
+  const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+  document.body.textContent = JSON.stringify({
+    first: page.querySelector('main p').textContent,
+    cells: all('td').map(cell => cell.textContent),
+    injected: all('b, script').length,
+    images: all('img').map(image => image.naturalWidth),
+    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+  })"></iframe>"""
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
+
+
+def small_store(folder, **options):
+    curves = {"a": {"pool": falling(0.1, 3, 5), "agq": falling(0.5, 3, 5)}}
+    return write_store(folder, curves, **options)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def odd(tmp_path_factory):
+    """A report in which every name looks like markup, and what the command printed."""
+    strategies = {name: falling(0.1 * (1 + i), 3, seed=i) for i, name in enumerate(NAMES)}
+    curves = dict.fromkeys([NAMES[0], NAMES[1], "../=up"], strategies)
+    folder = write_store(tmp_path_factory.mktemp("odd"), curves, name=NAMES[0])
+    result = CliRunner().invoke(report_command, [str(folder), "--all-tables"])
+    assert result.exit_code == 0, result.exception
+    return folder, result.output
+
+
+def test_names_stay_text_in_the_terminal(odd):
+    _, output = odd
+    assert all(name in output for name in PRINTED)
+    assert not re.search("[\x07\x1b]", output)
+
+
+def test_names_stay_text_in_csv(odd):
+    folder, _ = odd
+    for path in [folder / "summary.csv", *folder.glob("tables/*.csv")]:
+        with path.open(encoding="utf-8", newline="") as file:
+            assert not [cell for row in csv.reader(file) for cell in row if cell.startswith("=")]
+    assert "'=1+1" in set(pd.read_csv(folder / "summary.csv")["strategy"])
+
+
+def test_names_stay_text_in_markdown_and_its_figures_exist(odd):
+    folder, _ = odd
+    page = MARKDOWN.render((folder / "report.md").read_text(encoding="utf-8"))
+    assert set(PRINTED) <= set(map(html.unescape, re.findall("<td>(.*?)</td>", page)))
+    assert not re.search("<(b|em|a|s|code)[ >]", page)
+    figures = re.findall('<img src="(.*?)"', page)
+    assert len(figures) == 3
+    assert all((folder / figure).exists() for figure in figures)
+
+
+@given(st.text(r"ab1 .)<>&*_`[]()|\#-+=~!:", min_size=1).map(str.strip).filter(bool))
+def test_any_text_survives_markdown(text):
+    page = MARKDOWN.render(Table("t", "", text, ["Name"], [[text]]).markdown())
+    assert [*map(html.unescape, re.findall("<(?:td|p)>(.*)</", page))] == [text, text]
+
+
+@needs("pdflatex")
+@pytest.mark.parametrize("packages", ["booktabs", "booktabs,graphicx"])
+def test_latex_tables_compile(odd, tmp_path, packages):
+    tables = sorted(odd[0].glob("tables/*.tex"))
+    body = r"\clearpage".join(path.read_text(encoding="utf-8") for path in tables)
+    document = rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}{body}"
+    (tmp_path / "all.tex").write_text(document + r"\end{document}", encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert run.returncode == 0, run.stdout[-2000:]
+    assert f"({len(tables)} pages" in run.stdout
+    if "graphicx" in packages:
+        assert "Overfull \\hbox" not in run.stdout
+
+
+@needs("chromium")
+@pytest.mark.parametrize("width", [400, 1200])
+def test_the_page_in_a_browser(odd, tmp_path, width):
+    shutil.copy(odd[0] / "report.html", tmp_path)  # Alone, without its figures.
+    outer = tmp_path / "outer.html"
+    outer.write_text(MEASURING_PAGE % ("report.html", width), encoding="utf-8")
+    flags = [f"--user-data-dir={tmp_path / 'profile'}", "--allow-file-access-from-files"]
+    command = ["chromium", *CHROMIUM_FLAGS, *flags, "--dump-dom", outer.as_uri()]
+    dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
+    seen = json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.DOTALL)[1]))
+    assert "fewest queries" in seen["first"]
+    assert set(PRINTED) <= set(seen["cells"])
+    assert (seen["injected"], seen["overflow"]) == (0, 0)
+    assert len(seen["images"]) == 6
+    assert all(seen["images"])
+
+
+@needs("pdftotext")
+def test_names_stay_text_in_figures(odd):
+    command = ["pdftotext", odd[0] / "figures" / "grid.pdf", "-"]
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert all(name in text for name in PRINTED)
+
+
+def test_summary_starts_with_the_promised_columns(odd):
+    assert (
+        (odd[0] / "summary.csv")
+        .read_text(encoding="utf-8")
+        .startswith(
+            "dataset,strategy,mean_error,p_value,outcome,queries_to_target,reduction,"
+            "dont_cares,examples,certainty,"
+        )
+    )
+
+
+@given(st.lists(st.text("aA-2./é"), unique=True))
+def test_file_names_are_safe_and_distinct(labels):
+    found = list(stems(labels).values())
+    assert len(set(found)) == len(labels)
+    assert all(re.fullmatch("[a-z0-9-]+", stem) for stem in found)
+
+
+def test_ten_strategies_differ_in_colour_and_in_grey_print():
+    lines = [Look("name", position).line for position in range(10)]
+    assert len({line["color"] for line in lines}) == len({line["marker"] for line in lines}) == 10
+
+
+def test_a_report_repeats_exactly_and_clears_only_its_own_stale_files(tmp_path):
+    build_report(small_store(tmp_path))
+    (tmp_path / "figures" / "mine.png").write_bytes(b"mine")
+    first = contents(tmp_path)
+    build_report(tmp_path, strategies=["pool"])
+    assert not list(tmp_path.glob("*/reduction.*"))
+    build_report(tmp_path)
+    assert contents(tmp_path) == first
+
+
+def test_the_command_reports_each_folder_and_goes_on_after_a_damaged_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    small_store(tmp_path / "results" / "damaged")
+    (tmp_path / "results" / "damaged" / "manifest.json").write_text("{")
+    small_store(tmp_path / "results" / "good")
+    (tmp_path / "results" / "reference").mkdir()
+    result = CliRunner().invoke(report_command, ["--until", "3", "--baseline", "agq"])
+    assert re.fullmatch("No report for .*damaged.*is damaged.*", str(result.exception))
+    assert "pool against agq" in result.output
+    assert set(pd.read_csv("results/good/summary.csv")["until"]) == {3}
+
+
+def test_a_run_with_no_result_yet_gets_a_page_that_says_so(tmp_path):
+    build_report(write_store(tmp_path, {"a": {"pool": [None], "agq": [None]}}))
+    assert "lacks 2 of 2 repeats" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert pd.read_csv(tmp_path / "summary.csv").empty
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("absent", "does not exist"), ("", "no manifest"), ("file", "is a file")]
+)
+def test_a_folder_without_results(tmp_path, name, message):
+    (tmp_path / "file").touch()
+    error = CliRunner().invoke(report_command, [str(tmp_path / name)]).exception
+    assert isinstance(error, AgqbenchError)
+    assert message in str(error)

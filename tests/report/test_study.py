@@ -1,0 +1,192 @@
+"""From stored curves to summary.csv and the opening sentences."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from agqbench.report.contents import Report
+from agqbench.report.questions import Questions
+from agqbench.report.savings import Amount
+from agqbench.report.summary import summary
+from agqbench.support.errors import AgqbenchError
+from tests.report.stores import falling, study_of
+
+# With the ceiling at 0.1, the target is 0.175.
+SLOW = [0.4, 0.35, 0.3, 0.2, 0.15, 0.15]
+FAST = [0.4, 0.15, 0.1, 0.1, 0.1, 0.1]
+FLAT = [0.4] * 6
+
+
+def rows_of(study):
+    return summary(Questions(study)).set_index(["dataset", "strategy"])
+
+
+def text_of(study):
+    report = Report(study)
+    return "\n".join([*report.answer, *report.gaps, *(table.markdown() for table in report.tables)])
+
+
+def test_summary_agrees_with_pandas_and_scipy(tmp_path):
+    study = study_of(tmp_path, {"a": {"pool": falling(0.1), "agq": falling(0.11, seed=1)}})
+    points = study.results.curves.query("queries > 0")
+    scores = points.pivot_table("error", "repeat", "strategy")
+    plain = stats.ttest_rel(scores["agq"], scores["pool"])
+    row = rows_of(study).loc["a", "agq"]
+    assert row["mean_error"] == pytest.approx(scores["agq"].mean())
+    assert row["p_value"] == pytest.approx(plain.pvalue)
+    corrected = abs(plain.statistic) / np.sqrt(1 + 6 * 100 / 300)
+    assert row["corrected_p_value"] == pytest.approx(2 * stats.t.sf(corrected, 5))
+    assert row[["dont_cares", "examples", "certainty"]].tolist() == pytest.approx([4, 8, 0.9])
+
+
+def test_censored_and_no_headroom_cases_are_words_and_stay_visible(tmp_path):
+    pairs = {"both": (SLOW, FAST), "ours": (FLAT, FAST), "theirs": (SLOW, FLAT)}
+    pairs |= {"neither": (FLAT, FLAT), "flat": (SLOW, FAST), "unknown": (SLOW, FAST)}
+    curves = {name: {"pool": [pool] * 2, "agq": [agq] * 2} for name, (pool, agq) in pairs.items()}
+    ceiling = dict.fromkeys(pairs, 0.1) | {"flat": 0.41, "unknown": None}
+    study = study_of(tmp_path, curves, ceiling=ceiling)
+    rows = rows_of(study).xs("agq", level="strategy")
+    assert rows["queries_to_target"].tolist() == [1, 1, "> 5", "> 5", "no headroom", "no target"]
+    assert rows["reduction"].tolist() == [
+        *(0.75, "> 0.8", "< -0.25", "censored", "no headroom", "no target")
+    ]
+    assert "| agq | 75% | 75% | 75%, 75% (1) | 1 | 1 | 1 | 1 | 2 |" in text_of(study)
+    assert "A target exists on 4 of 6 data sets: agq reached it on 2 and pool on 2" in text_of(
+        study
+    )
+
+
+@pytest.mark.parametrize(
+    ("until", "last", "queries"), [(None, 5, 4), (2, 2, "> 2"), (99, 5, 4), ("target", 4, 4)]
+)
+def test_until(tmp_path, until, last, queries):
+    study = study_of(tmp_path, {"a": {"pool": [SLOW], "agq": [FAST]}}, {"until": until})
+    row = rows_of(study).loc["a", "pool"]
+    assert row["mean_error"] == pytest.approx(np.mean(SLOW[1 : last + 1]))
+    assert row["area"] == pytest.approx((sum(SLOW[: last + 1]) - (0.4 + SLOW[last]) / 2) / last)
+    assert (row["until"], row["queries_to_target"]) == (last, queries)
+
+
+@pytest.mark.parametrize("metric", ["balanced-error", "AUC", "log_loss"])
+def test_metrics_that_move_with_the_error_give_its_verdicts(tmp_path, metric):
+    curves = {"a": {"pool": falling(0.1), "agq": falling(0.3, seed=1)}}
+    by_error = rows_of(study_of(tmp_path, curves)).loc["a", "agq"]
+    row = rows_of(study_of(tmp_path, curves, {"metric": metric})).loc["a", "agq"]
+    assert row["outcome"] == "win"
+    assert row["mean"] != by_error["mean"]
+    for column in ("mean_error", "p_value", "queries_to_target", "labels_to_match_10"):
+        assert row[column] == pytest.approx(by_error[column])
+
+
+def test_repeats_without_an_auc_are_left_out_and_named(tmp_path):
+    curves = {"a": {"pool": falling(0.1), "agq": falling(0.3)}}
+    study = study_of(tmp_path, curves, {"metric": "auc"}, undefined_auc={1, 4})
+    assert rows_of(study)["repeats"].tolist() == [4, 4]
+    assert "Left out on a: 2 repeats" in text_of(study)
+
+
+def test_ragged_repeats_pair_on_shared_splits(tmp_path):
+    pool, agq = falling(0.1), falling(0.12, seed=1)
+    curves = {"a": {"pool": [*pool[:5], None], "agq": [None, *agq[1:]]}, "b": {"pool": pool}}
+    study = study_of(tmp_path, curves, unavailable={"colic": "Put it in --data-dir."})
+    shared = [np.array(each)[1:5, 1:].mean(axis=1) for each in (agq, pool)]
+    assert rows_of(study).loc["a", "agq"]["p_value"] == pytest.approx(stats.ttest_rel(*shared)[1])
+    assert Report(study).gaps[0] == "The data set colic is missing: Put it in --data-dir."
+    assert "lacks 8 of 24 repeats" in Report(study).gaps[1]
+    assert Report(study).gaps[3] == "Finished repeats on b: 0 of 6 for agq."
+
+
+def test_a_curve_that_ends_early_keeps_its_last_value(tmp_path):
+    study = study_of(tmp_path, {"a": {"pool": [SLOW], "agq": [[0.4, 0.3, 0.2]]}}, budget=5)
+    assert rows_of(study).loc["a", "agq"]["mean_error"] == pytest.approx((0.3 + 4 * 0.2) / 5)
+
+
+def test_means_share_a_budget_but_labels_to_match_use_whole_curves(tmp_path):
+    def line(slope, queries):
+        return [[0.9 - slope * query for query in range(queries + 1)]]
+
+    rows = {"pool": line(0.004, 100), "us": line(0.008, 100), "us-leaky": line(0.016, 50)}
+    asks = dict.fromkeys(rows, "label")
+    study = study_of(tmp_path, {"a": rows | {"region": line(0.032, 25)}}, asks=asks)
+    assert rows_of(study).loc["a", "pool"]["mean_error"] == pytest.approx(0.9 - 0.004 * 13)
+    row = rows_of(study).loc["a", "region"]
+    assert (row["labels_to_match_10"], row["labels_to_match_20"]) == (80, "> 100")
+    assert (row["best_labels_to_match_10"], row["best_labels_to_match_20"]) == (40, 80)
+    assert study.labels_to_match("region", ["pool"], 20) == pytest.approx(Amount(100, ">"))
+
+
+def test_uncounted_questions_are_marked_and_yes_answers_counted(tmp_path):
+    asked = pd.DataFrame({
+        "query": [1, 1, 2], "question": "Which?", "answer": "ill", "conditions": [1, 3, 5],
+        "dont_cares": [9, 7, 5], "rows": None, "examples": [0, 4, 2], "certainty": [0.5, 1, 1],
+        "counted": [False, True, True], "seconds": 0.1,
+    }).to_dict("list")  # fmt: skip
+    curves = {"a": {"pool": [SLOW[:5]], "opt": [FAST[:3]], "gqa": [SLOW[:5]]}}
+    study = study_of(tmp_path, curves, budget=4, asks={"gqa": "any"}, questions={"opt": asked})
+    rows = rows_of(study).loc["a"]
+    assert rows.loc["opt", ["dont_cares", "examples", "certainty"]].tolist() == [6, 3, 1]
+    assert rows["yes_share"].tolist() == [None, None, 0.75]
+    assert "| 1 | Which? | ill | 0 | not counted |\n| 1 | Which? | ill | 4 | 15.0% |" in text_of(
+        study
+    )
+    assert "not considered above: opt‡" in text_of(study)
+
+
+@pytest.mark.parametrize(
+    ("curves", "opening"),
+    [
+        ({"pool": [SLOW], "agq": [FAST]}, "agq needed the fewest.*That is 75% fewer queries"),
+        ({"pool": [FAST], "agq": [SLOW]}, "The baseline, pool, needed the fewest.*300% more"),
+        ({"pool": [FAST], "agq": [FLAT]}, "The baseline.*agq needed more than 5 and pool 1"),
+        ({"pool": [SLOW] * 3, "agq": [SLOW] * 3}, r"pool and agq tie.*not significant \(p = 1"),
+        ({"pool": [FLAT], "agq": [FLAT]}, "No strategy.*none reached a target.*cannot be tested"),
+        ({"pool": [FLAT], "agq": [SLOW], "leaky": [FAST]}, "agq needed the fewest.*leaky†"),
+        ({"pool": [SLOW], "leaky": [FAST]}, "leaky† needed the fewest.*test rows too"),
+        ({"pool": [SLOW]}, "No data set has results for both"),
+        ({"pool": [None], "agq": [SLOW]}, "No data set has results for both"),
+        ({"pool": [SLOW, None], "agq": [None, FAST]}, "agq needed.*cannot be tested"),
+        ({"pool": [None], "agq": [None]}, "No finished repeat"),
+    ],
+)
+def test_the_opening_fits_the_results_and_nothing_is_nan(tmp_path, curves, opening):
+    study = study_of(tmp_path, {"a": curves})
+    assert re.match(opening, " ".join(Report(study).answer))
+    assert not re.search(r"\b(nan|inf|None)\b", text_of(study) + rows_of(study).to_csv())
+
+
+def test_a_leak_is_marked_in_every_table(tmp_path):
+    by_strategy = {"pool": falling(0.1), "agq": falling(0.2), "leaky": falling(0.3)}
+    report = Report(study_of(tmp_path, dict.fromkeys("ab", by_strategy)))
+    naming = [table for table in report.tables if "leaky" in table.title + table.markdown()]
+    assert len(naming) > 10
+    for table in naming:
+        assert not re.search("leaky(?!†)", table.title + table.markdown())
+        assert "trained on the test rows" in table.note
+
+
+def test_choosing_strategies_and_the_baseline(tmp_path):
+    curves = {"a": {"pool": [FLAT] * 2, "agq": [SLOW] * 2, "region": [FAST] * 2}}
+    chosen = study_of(tmp_path, curves, {"strategies": ["region", "agq"]})
+    assert rows_of(chosen)["outcome"].tolist() == ["baseline", "loss"]
+    against = study_of(tmp_path, curves, {"strategies": ["region"], "baseline": "agq"})
+    assert rows_of(against).loc["a"]["outcome"].to_dict() == {"agq": "baseline", "region": "win"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"baseline": "pol"}, "Did you mean 'pool'"),
+        ({"strategies": ["agg"]}, "unknown strategy 'agg'"),
+        ({"metric": "f1"}, "unknown metric"),
+        ({"alpha": 5}, "between 0 and 1"),
+        ({"alpha": float("nan")}, "between 0 and 1"),
+        ({"until": 0}, "number of queries from 1"),
+        ({"until": "end"}, "or 'target'"),
+    ],
+)
+def test_bad_options(tmp_path, options, message):
+    with pytest.raises(AgqbenchError, match=message):
+        study_of(tmp_path, {"a": {"pool": [SLOW], "agq": [FAST]}}, options)
