@@ -1,0 +1,139 @@
+"""Our own strategy for the yes/no oracle, and its control on single rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from agqbench.learners.gaussian import Gaussian, row_dots
+from agqbench.queries import Kind
+from agqbench.strategies.al_gqa.base import MOST_REFERENCE_ROWS, CountOrAll, LinearStrategy
+from agqbench.strategies.al_gqa.corners import Levels
+from agqbench.strategies.al_gqa.posterior import ANSWER_NOISE, LABEL_NOISE, Evidence, Posterior
+from agqbench.strategies.al_gqa.search import generalize
+from agqbench.strategies.al_gqa.worst_corner import WorstCorner, normal_density
+from agqbench.strategies.base import Problem
+from agqbench.support.arrays import Bools, Floats
+
+_PRIOR_VARIANCE = 0.3
+_PRIOR_CORRELATION = 0.6
+"""How far the prior expects attributes that move together to have like weights."""
+_INTERCEPT_VARIANCE = 4.0
+_SUREST = 30.0  # Beyond so many deviations an answer teaches nothing, and the formula is 0 / 0.
+_ROWS_AT_ONCE = 4_096
+
+
+class ALGQABayes(LinearStrategy):
+    """Asks the yes/no question that a Bayesian linear model expects to learn the most from."""
+
+    class Options(LinearStrategy.Options):
+        rows: CountOrAll = 1_000
+        """How many pool rows, drawn anew for each question, the search starts from."""
+
+    def __init__(self, problem: Problem, options: Any) -> None:
+        super().__init__(problem, options)
+        self.posterior = Posterior(self._prior(), self.levels)
+        count = len(self.labelled)
+        fixed = np.zeros((count, len(self.table.attributes)), bool)
+        self.posterior.add(Evidence(self.labelled, fixed, self.signs, np.full(count, LABEL_NOISE)))
+
+    def ranked(self, rows: Floats, missing: Bools) -> Iterator[tuple[int, Bools]]:
+        free, scores = generalize(rows, missing, self.score(ANSWER_NOISE, missing), least_gain=0)
+        return ((at, free[at]) for at in np.argsort(-scores, kind="stable"))
+
+    def learn(self, row: Floats, free: Bools, yes: bool, kind: Kind) -> None:
+        sign, noise = 1.0 if yes else -1.0, ANSWER_NOISE if kind is Kind.ANY else LABEL_NOISE
+        self.posterior.add(Evidence(*(np.array([each]) for each in (row, free, sign, noise))))
+
+    def positive_share(self, values: Floats) -> Floats:
+        belief, shares = self.posterior.belief, np.empty(len(values))
+        for start in range(0, len(values), _ROWS_AT_ONCE):
+            rows = self.columns(values[start : start + _ROWS_AT_ONCE])
+            deviations = np.sqrt(LABEL_NOISE + belief.variances(rows))
+            shares[start : start + _ROWS_AT_ONCE] = ndtr(belief.means(rows) / deviations)
+        return shares
+
+    def score(self, noise: float, missing: Bools) -> "ExpectedGain":
+        return ExpectedGain(self.posterior.belief, self.unlabelled, self.levels, noise, missing)
+
+    def _prior(self) -> Gaussian:
+        size = min(len(self.table), MOST_REFERENCE_ROWS)
+        sample = np.sort(self.problem.rng("prior").choice(len(self.table), size, replace=False))
+        rows = self.columns(self.table.values[sample])
+        rows[:, -1] = 0
+        covariance = _PRIOR_VARIANCE * (
+            (1 - _PRIOR_CORRELATION) * np.eye(rows.shape[1])
+            + _PRIOR_CORRELATION * (rows.T @ rows) / max(size, 1)
+        )
+        covariance[-1, -1] = _INTERCEPT_VARIANCE
+        return Gaussian.prior(covariance)
+
+    @classmethod
+    def learner_name(cls, options: Any) -> str:
+        return "bayesian-linear"
+
+
+class BayesRows(ALGQABayes):
+    """The learner and score of al-gqa-bayes on single rows: what is gained without generalizing."""
+
+    asks = Kind.LABEL
+
+    def ranked(self, rows: Floats, missing: Bools) -> Iterator[tuple[int, Bools]]:
+        fixed = np.zeros_like(missing)
+        scores = self.score(LABEL_NOISE, fixed)(rows, fixed)
+        return ((at, fixed[at]) for at in np.argsort(-scores, kind="stable"))
+
+
+class ExpectedGain:
+    """How far an answer is expected to cut the variance of the scores of doubtful pool rows."""
+
+    def __init__(
+        self, belief: Gaussian, pool: Floats, levels: Levels, noise: float, missing: Bools
+    ) -> None:
+        self._mean, self._covariance, self._noise = belief.mean, belief.covariance, noise
+        spreads = pool @ self._covariance
+        deviations = np.sqrt(row_dots(spreads, pool))
+        doubts = np.exp(-np.square(pool @ self._mean / deviations) / 2) / deviations
+        spreads *= np.sqrt(doubts)[:, np.newaxis]
+        self._reach = spreads.T @ spreads
+        self._firsts, self._too_wide = levels.column_starts[:-1], levels.sizes > 2
+        self._corner = WorstCorner(
+            levels,
+            self._mean[np.newaxis],
+            np.sqrt(self._covariance.diagonal())[np.newaxis],
+            missing.any(axis=0, keepdims=True),
+        )
+
+    def __call__(self, rows: Floats, free: Bools) -> Floats:
+        directions, offsets, noise = self._corner.of(rows, free, self._noise)
+        return _gain(
+            directions @ self._mean + offsets,
+            row_dots(directions @ self._covariance, directions) + noise,
+            row_dots(directions @ self._reach, directions),
+        )
+
+    def one_more(self, rows: Floats, free: Bools, to_beat: Floats) -> Floats:
+        corner, firsts = self._corner, self._firsts
+        directions, offsets, noise = corner.of(rows, free, self._noise)
+        moves = corner.columns[:, firsts] - directions[:, firsts]
+
+        def quadratic(matrix: Floats) -> Floats:
+            product = directions @ matrix
+            changes = moves * (2 * product[:, firsts] + moves * matrix[firsts, firsts])
+            return row_dots(product, directions)[:, np.newaxis] + changes
+
+        centres = (directions @ self._mean + offsets)[:, np.newaxis]
+        gains = _gain(
+            centres + moves * self._mean[firsts] + corner.offsets,
+            quadratic(self._covariance) + noise[:, np.newaxis] + corner.noise,
+            quadratic(self._reach),
+        )
+        return np.where(free | self._too_wide, -np.inf, gains)
+
+
+def _gain(centres: Floats, variances: Floats, reaches: Floats) -> Floats:
+    """What seeing the score itself would gain, times the share of that which its sign tells."""
+    z = np.minimum(np.abs(centres) / np.sqrt(variances), _SUREST)
+    unlikely = ndtr(-z)
+    return normal_density(z) ** 2 / (unlikely * (1 - unlikely)) * reaches / variances

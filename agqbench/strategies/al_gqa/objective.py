@@ -1,0 +1,160 @@
+"""The error function of the paper (Eq. 6), its derivatives and its minimum."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, exprel
+
+from agqbench.support.arrays import Floats, Ints
+
+_SOFTPLUS_IS_EXP = -30.0  # Below this, softplus(z) and exp(z) agree to 13 digits.
+_FLATTEST = 0.1
+_GRADIENT_TOLERANCE = 1e-4
+
+
+class Alphas(NamedTuple):
+    labelled: float
+    questions: float
+    entropy: float
+
+
+@dataclass(frozen=True, eq=False)
+class Questions:
+    """Yes/no questions as their corners, with the answers."""
+
+    corners: Floats
+    sizes: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    """Each question's number of corners."""
+    yes: Floats = field(default_factory=lambda: np.empty(0))
+    """1 or 0 for an answer; in between for a candidate's estimated label."""
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def plus(self, corners: Floats, yes: float) -> "Questions":
+        return Questions(
+            np.vstack([self.corners, corners]),
+            np.append(self.sizes, len(corners)),
+            np.append(self.yes, yes),
+        )
+
+    def noisy_or(self, weights: Floats) -> "NoisyOr":
+        """Eq. 5 as P(no) = exp(-S), where S is the sum of softplus over a question's corners."""
+        scores, starts = self.corners @ weights, self.sizes.cumsum() - self.sizes
+        # S would underflow far on the negative side, where a shift of the scores only scales it.
+        shifts = np.minimum(np.maximum.reduceat(scores, starts) - _SOFTPLUS_IS_EXP, 0)
+        shifted = scores - shifts.repeat(self.sizes)
+        scaled_sums = np.add.reduceat(_softplus(shifted), starts)
+        sums = scaled_sums * np.exp(shifts)
+        log_yes = np.log(scaled_sums * exprel(-sums)) + shifts
+        ratios = 1 / exprel(sums)
+        return NoisyOr(
+            log_likelihood=float(self.yes @ log_yes - (1 - self.yes) @ sums),
+            slopes=self.yes * ratios - (1 - self.yes) * sums,
+            curvatures=self.yes * ratios * (1 - sums - ratios) - (1 - self.yes) * sums,
+            pulls=expit(shifted) / scaled_sums.repeat(self.sizes),
+        )
+
+
+class NoisyOr(NamedTuple):
+    log_likelihood: float
+    slopes: Floats
+    """The derivative of each question's log-likelihood by its log S."""
+    curvatures: Floats
+    """The second derivative."""
+    pulls: Floats
+    """The derivative of log S by each corner's score."""
+
+
+class Minimum(NamedTuple):
+    weights: Floats
+    error: float
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """Eq. 6, with |w|^2 / 2 added to the labelled term."""
+
+    labelled: Floats
+    """The labelled rows, each negated if it is negative."""
+    questions: Questions
+    unlabelled: Floats
+    alphas: Alphas
+
+    def plus(self, corners: Floats, yes: float) -> "Objective":
+        return replace(self, questions=self.questions.plus(corners, yes))
+
+    def __call__(self, weights: Floats) -> tuple[float, Floats]:
+        """The error and its gradient: Eq. 7, with the sign of the query term put right."""
+        alphas, questions = self.alphas, self.questions
+        against = -(self.labelled @ weights)
+        error = alphas.labelled * (_softplus(against).sum() + weights @ weights / 2)
+        gradient = alphas.labelled * (weights - expit(against) @ self.labelled)
+
+        answers = questions.noisy_or(weights)
+        error -= alphas.questions * answers.log_likelihood
+        pulls = answers.slopes.repeat(questions.sizes) * answers.pulls
+        gradient -= alphas.questions * (pulls @ questions.corners)
+
+        scores = self.unlabelled @ weights
+        margins = np.abs(scores)
+        odds = np.exp(-margins)
+        doubts = odds / (1 + odds)
+        error += alphas.entropy * (np.log1p(odds).sum() + margins @ doubts)
+        gradient -= alphas.entropy * ((scores * doubts * (1 - doubts)) @ self.unlabelled)
+        return float(error), gradient
+
+    def hessian(self, weights: Floats) -> Floats:
+        alphas, questions = self.alphas, self.questions
+        right = expit(self.labelled @ weights)
+        labelled = np.eye(len(weights)) + _gram(self.labelled, right * (1 - right))
+
+        answers, corners = questions.noisy_or(weights), questions.corners
+        starts = questions.sizes.cumsum() - questions.sizes
+        gradients = np.add.reduceat(answers.pulls[:, np.newaxis] * corners, starts)
+        bends = answers.slopes.repeat(questions.sizes) * answers.pulls * expit(-(corners @ weights))
+        asked = _gram(gradients, answers.curvatures - answers.slopes) + _gram(corners, bends)
+
+        scores = self.unlabelled @ weights
+        positive = expit(scores)
+        entropy = _gram(
+            self.unlabelled, positive * (1 - positive) * (1 + scores * (1 - 2 * positive))
+        )
+        return alphas.labelled * labelled - alphas.questions * asked - alphas.entropy * entropy
+
+    def inverse_root(self, weights: Floats) -> Floats:
+        """R such that RR' inverts the Hessian, made positive where the error is not convex."""
+        curvatures, axes = np.linalg.eigh(self.hessian(weights))
+        return axes / np.sqrt(np.maximum(np.abs(curvatures), _FLATTEST * self.alphas.labelled))
+
+    def minimum(self, start: Floats, root: Floats | None = None) -> Minimum:
+        """The local minimum that L-BFGS reaches from `start`.
+
+        It moves in units of `root`, the `inverse_root` at or near `start`. The error is nearly
+        round in those units, so a few steps are enough.
+        """
+        unit = self.alphas.labelled
+        axes = (self.inverse_root(start) if root is None else root) * np.sqrt(unit)
+
+        def at(move: Floats) -> tuple[float, Floats]:
+            error, gradient = self(start + axes @ move)
+            return error / unit, gradient @ axes / unit
+
+        found = minimize(
+            at,
+            np.zeros(len(start)),
+            jac=True,
+            method="L-BFGS-B",
+            options={"gtol": _GRADIENT_TOLERANCE},
+        )
+        return Minimum(start + axes @ found.x, float(found.fun * unit))
+
+
+def _softplus(scores: Floats) -> Floats:
+    return np.maximum(scores, 0) + np.log1p(np.exp(-np.abs(scores)))
+
+
+def _gram(rows: Floats, weights: Floats) -> Floats:
+    return (rows.T * weights) @ rows
