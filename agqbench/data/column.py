@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from agqbench.data import numerals
 from agqbench.data.raw import RawTable
-from agqbench.data.spelling import category_name
+from agqbench.data.spelling import category_key, category_name, fold
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import as_text
@@ -27,8 +27,8 @@ class Column:
         self.declared = raw.declared.get(name)
         self._raw = raw
         self._cells = raw.cells[name]
-        self._stated_decimal = decimal
-        self._decimal = decimal or raw.decimal
+        self._stated_decimal = "." if self.declared else decimal
+        self._decimal = self._stated_decimal or raw.decimal
 
     @property
     def holds_text(self) -> bool:
@@ -40,7 +40,7 @@ class Column:
         """The cells without surrounding spaces; null where missing."""
         cells = self._cells
         if cells.dtype == object:
-            cells = cells.map(as_text, na_action="ignore").astype("str")
+            cells = cells.map(self._as_typed, na_action="ignore").astype("str")
         try:
             text = pa.chunked_array(pa.array(cells)).cast(pa.large_string()).combine_chunks()
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
@@ -62,8 +62,11 @@ class Column:
         """The numbers under each decimal mark that makes sense of most cells, the file's first."""
         if self._plain_numbers is not None:
             return [self._plain_numbers]
-        marks = self._stated_decimal or self._decimal + numerals.OTHER_MARK[self._decimal]
         codes, spellings = _factorize(self._numerals)
+        marks = [self._decimal]
+        uses_own_mark = pc.any(pc.match_substring(spellings, self._decimal)).as_py()
+        if not self._stated_decimal and not (self._raw.decimal_is_certain and uses_own_mark):
+            marks.append(numerals.OTHER_MARK[self._decimal])
         readings = [np.append(numerals.parse(spellings, mark), np.nan)[codes] for mark in marks]
         fewest_gaps = min(np.isnan(each).sum() for each in readings)
         return [each for each in readings if np.isnan(each).sum() == fewest_gaps]
@@ -107,18 +110,18 @@ class Column:
         for name, count in zip(names, np.bincount(codes + 1)[1:].tolist(), strict=True):
             uses[name] += count
         by_use = sorted(uses, key=lambda name: (uses[name], name))
-        usual = {name.casefold(): name for name in by_use}
+        usual = {fold(name): name for name in by_use}
         order = {key: position for position, key in enumerate(sorted(usual))}
-        recoded = np.array([*(order[name.casefold()] for name in names), -1])
+        recoded = np.array([*(order[fold(name)] for name in names), -1])
         return _categorical(recoded[codes], [usual[key] for key in order])
 
     def codes_among(self, categories: Sequence[str]) -> Floats:
         """Each cell's position in `categories`; NaN where it is missing or none of them."""
         exact = {name: code for code, name in enumerate(categories)}
-        loose = {category_name(name).casefold(): code for name, code in exact.items()}
+        loose = {category_key(name): code for name, code in exact.items()}
         codes, spellings = _factorize(self.text)
         found = [
-            exact.get(each, loose.get(category_name(each, self._decimal).casefold(), np.nan))
+            exact.get(each, loose.get(category_key(each, self._decimal), np.nan))
             for each in spellings.to_pylist()
         ]
         return np.array([*found, np.nan])[codes]
@@ -138,6 +141,11 @@ class Column:
 
     def error(self, problem: str) -> AgqbenchError:
         return AgqbenchError(f"column {self.name!r} {problem}")
+
+    def _as_typed(self, cell: object) -> str:
+        """A number among a sheet's text cells takes their decimal mark."""
+        text = as_text(cell)
+        return text.replace(".", self._decimal) if isinstance(cell, float) else text
 
     def _refuse_mixed_units(self) -> None:
         units = pc.extract_regex(self._numerals, f"(?P<unit>{numerals.UNIT}|$)").flatten()[0]

@@ -1,16 +1,14 @@
 """One ARFF file from OpenML, under a deadline: the client itself would wait for ever."""
 
-import logging
 import os
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from agqbench.support.errors import AgqbenchError
 
@@ -53,13 +51,23 @@ def _client(folder: Path) -> Iterator[Any]:
     settings: dict[str, Any] = {"_root_cache_directory": folder, "connection_n_retries": 1}
     if server := os.environ.get("AGQBENCH_OPENML_SERVER"):
         settings |= {"server": server, "apikey": ""}
-    with ExitStack() as restore:
-        restore.enter_context(patch.multiple(openml.config, **settings))
-        restore.enter_context(patch.dict(os.environ, OPENML_SKIP_PARQUET="true"))
-        log = logging.getLogger("openml")
-        restore.callback(log.setLevel, log.level)
-        log.setLevel(logging.ERROR)
+    with (
+        _overriding(vars(openml.config), settings),
+        _overriding(os.environ, {"OPENML_SKIP_PARQUET": "true"}),  # It would use plain HTTP.
+    ):
         yield openml
+
+
+@contextmanager
+def _overriding(settings: MutableMapping[str, Any], changes: dict[str, Any]) -> Iterator[None]:
+    before = {key: settings[key] for key in changes if key in settings}
+    settings.update(changes)
+    try:
+        yield
+    finally:
+        for key in changes:
+            del settings[key]
+        settings.update(before)
 
 
 def _call(request: Callable[[], Any], seconds: float) -> Any:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,6 +14,7 @@ UNIT = "[%$€£¥₹]"
 _SPACE = "[ \u00a0\u2009\u202f]"
 _GROUPING = "' \u2019\u00a0\u2009\u202f"
 _TRIAL_CELLS = 100
+_CELLS_TO_SHOW_DECIMAL = 20_000
 
 
 def matches(text: pa.Array, pattern: str) -> Bools:
@@ -55,7 +57,9 @@ def parse(text: pa.Array, decimal: str) -> Floats:
     return numbers
 
 
-def shown_decimal(text: pa.Array) -> str | None:
-    """The decimal mark that most of these cells need to be numbers, if any does."""
+def shown_decimal(cells: pd.DataFrame) -> str | None:
+    """The decimal mark that most text cells need to be numbers, if any does, from a sample."""
+    sample = cells.iloc[:: 1 + cells.size // _CELLS_TO_SHOW_DECIMAL].to_numpy().ravel()
+    text = pa.array([cell.strip() for cell in sample if isinstance(cell, str)], pa.large_string())
     point, comma = (np.count_nonzero(~np.isnan(parse(text, mark))) for mark in ".,")
     return None if point == comma else "." if point > comma else ","

@@ -28,7 +28,7 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid|identifier|mrn)|id[\W_].*|(row|record|patient|customer|user)id"
     r"|unnamed: \d+|__index_level_\d+__|#)|.*[a-z](Id|ID)"
 )
-_SERIAL_NAME = re.compile(r"(?i)(.*[\W_])?(no|nr|num|number|key|code|ref|index|row)\.?")
+_SERIAL_NAME = re.compile(r"(?i)(.*[\W_])?(no|nr|num|number|key|code|ref)\.?|index|row")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}"
@@ -47,10 +47,10 @@ _SMALLEST_SERIAL_NUMBER = 1e8
 
 
 def guess_role(column: Column) -> Role:
+    if _ID_NAME.fullmatch(column.name) and not _is_flag(column):
+        return Role.IDENTIFIER
     if column.declared:
         return Role.NUMERIC if column.declared.categories is None else Role.NOMINAL
-    if _ID_NAME.fullmatch(column.name):
-        return Role.IDENTIFIER
     numbers = column.loose_numbers[~np.isnan(column.loose_numbers)]
     if column.words.any():
         return Role.NUMERIC if _has_stray_words(column, numbers) else _role_of_text(column)
@@ -73,6 +73,12 @@ def is_measurement(column: Column) -> bool:
     if not _are_whole(numbers):
         return distinct > _FEW_VALUES
     return distinct > min(limits.CLASSES, max(_MANY_VALUES, len(numbers) // 4))
+
+
+def _is_flag(column: Column) -> bool:
+    """Such as has_id: yes or no."""
+    codes, spellings = column.spellings
+    return len(pc.unique(pc.utf8_lower(spellings))) <= 2 < len(codes)
 
 
 def _are_whole(numbers: Floats) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from agqbench.support.errors import AgqbenchError, unknown_name
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060"))
+_LEADING_ZEROS = re.compile(r"^0+(?=\d+$)")
 _DECIMAL = re.compile(r"([-+]?(?:0|[1-9]\d*))[.,](\d+)")
 
 
@@ -16,7 +17,8 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    return tidy(text).casefold()
+    """Equal for texts that differ only in letter case, width and stray spaces."""
+    return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 
 def category_name(text: str, decimal: str = ".") -> str:
@@ -26,6 +28,11 @@ def category_name(text: str, decimal: str = ".") -> str:
     if not number or ("," in text and decimal != ","):
         return text
     return f"{number[1]}.{number[2]}".rstrip("0").removesuffix(".")
+
+
+def category_key(text: str, decimal: str = ".") -> str:
+    """As loose as is safe for a known category: a spreadsheet may have saved 007 as 7."""
+    return _LEADING_ZEROS.sub("", fold(category_name(text, decimal)))
 
 
 def find_column(name: str, names: Sequence[str]) -> str | None:

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from agqbench.data import numerals
+from agqbench.data.numerals import shown_decimal
 from agqbench.data.raw import RawTable, check_size
 from agqbench.data.readers import layout
 from agqbench.data.readers.text import text_blocks
@@ -24,23 +24,28 @@ from agqbench.support.errors import AgqbenchError
 # The earlier wins a tie: commas also occur within numbers and text.
 _DELIMITERS = "\t;|,"
 _BLOCK_BYTES = 8 * 1024**2
-_CELLS_TO_SHOW_DECIMAL = 20_000
 
 
 def read_delimited(path: Path, encoding: str) -> RawTable:
     blocks = text_blocks(path, encoding)
     head = next(blocks, "")
     check_size(0, max(map(head.partition("\n")[0].count, _DELIMITERS)))
-    delimiter = max(_DELIMITERS, key=lambda each: layout.usual_length(_head(head, each)[0])[1])
+    delimiter = _delimiter(head)
     rows, ends = _head(head, delimiter)
     at = layout.find_header(rows)
     header = _fit_header(rows[at], rows[at + 1 :])
     body = chain([head.split("\n", ends[at])[-1]], blocks)
     columns, lines = _parse(_gather(body, len(header)), delimiter, len(header), ends[at] + 1)
     cells, lines = layout.trim(header, columns, lines, "line")
-    shown = _shown_decimal(cells)
+    shown = shown_decimal(cells)
     custom = "," if delimiter == ";" else "."
     return RawTable(cells, lines, "line", delimiter, shown or custom, shown is not None)
+
+
+def _delimiter(head: str) -> str:
+    """The separator that cuts the most rows to one length."""
+    even_rows = {each: layout.usual_length(_head(head, each)[0])[1] for each in _DELIMITERS}
+    return max(even_rows, key=even_rows.__getitem__) if any(even_rows.values()) else ","
 
 
 def _head(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:
@@ -126,8 +131,3 @@ def _parse(data: bytearray, delimiter: str, width: int, first: int) -> tuple[lis
     if ragged or columns[-1][-1].as_py() != ".":
         raise AgqbenchError(f'line {lines[-1]} opens a quote (") that is never closed.')
     return [pd.Series(each[:-1], dtype="str") for each in columns], lines[kept][:-1]
-
-
-def _shown_decimal(cells: pd.DataFrame) -> str | None:
-    sample = cells.iloc[:: 1 + cells.size // _CELLS_TO_SHOW_DECIMAL].to_numpy().ravel()
-    return numerals.shown_decimal(pc.utf8_trim_whitespace(pa.array(sample, pa.large_string())))

@@ -56,7 +56,7 @@ def _reads_as_names(row: Row, above: Sequence[Row], below: Sequence[Row]) -> boo
 def trim(
     header: Row, columns: Sequence[pd.Series], lines: Ints, line_word: str
 ) -> tuple[pd.DataFrame, Ints]:
-    """The named table and its rows' lines, without blank rows, blank columns or repeated headers."""
+    """The table and its rows' lines, without blank rows, blank columns or repeated headers."""
     names = [tidy(cell) for cell in header]
     _require_names(names)
     require_distinct([name for name in names if name])

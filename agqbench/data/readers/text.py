@@ -15,7 +15,7 @@ def text_blocks(path: Path, encoding: str) -> Iterator[str]:
         with path.open(encoding=encoding) as file:
             while block := file.read(BLOCK_CHARACTERS) + file.readline():
                 if "\0" in block:
-                    raise UnicodeError
+                    raise AgqbenchError(f"the file holds NUL bytes. {_ENCODING_FIX}")
                 yield block.removeprefix("\ufeff").removesuffix("\n") + "\n"
     except LookupError:
         raise AgqbenchError(f"--encoding {encoding!r} is not a known text encoding.") from None

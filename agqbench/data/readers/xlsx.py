@@ -4,12 +4,19 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
+from agqbench.data.numerals import shown_decimal
 from agqbench.data.raw import RawTable, check_size
 from agqbench.data.readers import layout
 from agqbench.support import limits
@@ -35,23 +42,35 @@ def read_xlsx(path: Path, sheet: str | None) -> RawTable:
         ) from None
     head = [list(map(as_text, row)) for row in rows[: layout.HEAD_ROWS]]
     at = layout.find_header(head)
-    grid = np.array(rows, dtype=object)[at + 1 :]
+    grid = rows[at + 1 :]
     columns = [pd.Series(column, dtype=object) for column in grid.T]
     cells, lines = layout.trim(head[at], columns, first + at + 1 + np.arange(len(grid)), "row")
-    return RawTable(pd.DataFrame({name: _typed(cells[name]) for name in cells}), lines, "row")
+    shown = shown_decimal(cells)
+    cells = pd.DataFrame({name: _typed(cells[name]) for name in cells})
+    return RawTable(cells, lines, "row", decimal=shown or ".", decimal_is_certain=bool(shown))
 
 
-def _rows(workbook: CalamineWorkbook, wanted: str | None) -> tuple[list[list[Any]], int]:
+def _rows(workbook: CalamineWorkbook, wanted: str | None) -> tuple[np.ndarray, int]:
     """The rows of the named sheet, or of the first that shows a table, and where they start."""
     if wanted is not None and wanted not in workbook.sheet_names:
         raise AgqbenchError(unknown_name("sheet", wanted, workbook.sheet_names))
     for about in workbook.sheets_metadata:
         is_shown = (about.visible, about.typ) == (SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet)
         if about.name == wanted or (wanted is None and is_shown):
-            sheet = workbook.get_sheet_by_name(about.name)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
             if sheet.start and (wanted or min(sheet.height, sheet.width) > 1):
-                return sheet.to_python(), sheet.start[0] + 1
+                return _unmerged(sheet, *sheet.start), sheet.start[0] + 1
     raise AgqbenchError("no sheet holds a table: a header, and rows under it.")
+
+
+def _unmerged(sheet: CalamineSheet, top: int, left: int) -> np.ndarray:
+    """The cells. One that is merged down a column holds for each of its rows."""
+    grid = np.array(sheet.to_python(), dtype=object)
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+        if column == last_column and first >= top and column >= left:
+            merged = grid[first - top : last - top + 1, column - left : column - left + 1]
+            merged[1:] = merged[:1]
+    return grid
 
 
 def _typed(column: pd.Series) -> pd.Series:
