@@ -2,6 +2,7 @@
 repeats: 5
 queries: 25
 initial: 10
+missing: impute
 datasets:
   - synthetic
   - vote

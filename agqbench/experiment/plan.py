@@ -12,6 +12,7 @@ from agqbench.experiment.manifest import Manifest, Series, StrategyInfo
 from agqbench.experiment.splits import LabelledData, SplitSpec
 from agqbench.experiment.store import Store
 from agqbench.experiment.trial import Method, Trial
+from agqbench.learners.registry import LearnerSpec
 from agqbench.support.seeds import derive_seed
 
 DataHandle = LabelledData | Callable[[], LabelledData]
@@ -32,8 +33,8 @@ def code_roots(method: Method) -> set[str]:
     resolved = method.resolve()
     classes = [*resolved.strategy.__mro__[:-2], *resolved.oracle.__mro__[:-2]]  # Not ABC, object.
     roots = {trial_module.__name__, *(each.__module__ for each in classes)}
-    learner = getattr(resolved.options, "learner", None)
-    return roots | ({learner.module} - {""} if hasattr(learner, "module") else set())
+    learners = [option for _, option in resolved.options if isinstance(option, LearnerSpec)]
+    return roots | {learner.module for learner in learners if learner.module}
 
 
 def describe_entry(entry: DatasetEntry) -> dict[str, Any]:

@@ -104,12 +104,13 @@ class Simulation:
             asked = time.perf_counter()
             answer = query.accept(self.oracle.answer(query), self._split.labels.classes)
             answered = time.perf_counter()
-            question = {"query": len(points), "counted": bool(self.learner.tell(query, answer))}
-            if question["counted"]:
+            counts = bool(self.learner.tell(query, answer))
+            question = self._describe(query, answer) | {"query": len(points), "counted": counts}
+            if counts:
                 points.append(self._evaluate())
             question["seconds"] = round(time.perf_counter() - answered + asked - started, 6)
             question["examples"] = self.learner.strategy.examples_added - examples
-            questions.append(question | self._describe(query, answer))
+            questions.append(question)
             if len(questions) > len(points) * limits.COLUMNS:
                 raise AgqbenchError("the strategy's `tell` never counts an answer. Return True.")
         return {

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 from scipy.stats import entropy, norm
@@ -88,7 +89,7 @@ class SlowC45:
         is_known = (w > 0) & ~np.isnan(column)
         least = np.clip(0.1 * w[is_known].sum() / self.n_classes, 2, 25)
         values, cuts, best = np.unique(column[is_known]), 0, (0.0, None, None)
-        for low, high in zip(values, values[1:], strict=False):
+        for low, high in pairwise(values):
             parts = [w * (column <= low), w * (column > low)]
             if low + 1e-5 < high and min(part.sum() for part in parts) > least - EPS:
                 cuts += 1

@@ -11,6 +11,7 @@ from agqbench.support.compiled import subkernel
 # numba turns a mix of signed and unsigned integers into floats, and checks every signed index for
 # being negative. Hot loops therefore count in unsigned integers.
 unsigned: Any = np.uint64
+signed: Any = np.int64
 ZERO, ONE, TWO, SIX, WORD = map(unsigned, (0, 1, 2, 6, 64))
 
 

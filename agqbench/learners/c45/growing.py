@@ -3,7 +3,7 @@
 import numpy as np
 
 from agqbench.learners.c45.binning import prepare
-from agqbench.learners.c45.bits import ONE, ZERO
+from agqbench.learners.c45.bits import ONE, ZERO, signed
 from agqbench.learners.c45.bootstrap import Urn, draw_bag, make_urn
 from agqbench.learners.c45.layout import (
     DRAFT_NODE,
@@ -132,7 +132,7 @@ def _grow_and_prune(data: Training, work: Workspace) -> None:
 
     A raised branch is walked again with its new entries: recounted and pruned, but not regrown.
     """
-    index, is_arriving = np.int64(0), True
+    index, is_arriving = signed(0), True
     while index != NONE and not work.usage[0].overflowed:
         node = work.nodes[index]
         if is_arriving:
@@ -183,7 +183,7 @@ def _store(data: Training, work: Workspace, trees: Trees, root: int) -> int:
     at, end = root, root + 1
     while at < end:
         stored = trees.nodes[at]
-        index = np.int64(stored.first_child)
+        index = signed(stored.first_child)
         node = work.nodes[index]
         stored.attribute, stored.first_child, stored.weight = node.attribute, end, node.weight
         is_numeric = node.attribute != LEAF and not data.arities[node.attribute]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agqbench.learners.c45.bits import signed
 from agqbench.learners.c45.layout import LEAF, Records, Trees
 from agqbench.learners.c45.predicting import is_above
 from agqbench.support.arrays import Floats, Ints
@@ -71,7 +72,7 @@ def _tally_case(trees: Trees, state: _State, root: int, case: int, sign: float, 
     state.votes[case] += sign * vote
     node = trees.nodes[root]
     while node.attribute != LEAF:
-        attribute = np.int64(node.attribute)
+        attribute = signed(node.attribute)
         child = _child(trees, node, own[attribute])
         other = _child(trees, node, sampled[attribute])
         # Only the first node where the paths part matters for an attribute.

@@ -38,7 +38,7 @@ def _normal_limit(weight: float, errors: float) -> float:
 
 @subkernel
 def prune(data: Training, work: Workspace, index: int) -> bool:
-    """Prune a node whose children are pruned. True if a branch was raised and needs another walk."""
+    """Prune a node whose children are pruned. True if a branch was raised: walk it again."""
     node = work.nodes[index]
     leaf_errors = node.weight
     for count in work.counts[index]:
