@@ -84,28 +84,29 @@ def _why_unranked(study: Study) -> str:
 
 def _reduction(study: Study, strategy: str) -> str:
     name, baseline = study.name(strategy), study.name(study.baseline)
-    pairs = study.counts(strategy)
+    pairs, saving = study.counts(strategy), study.saving(strategy)
     if len(study.trials) == 1:
         theirs, ours = (f"{each:.0f}".replace(">", "more than") for each in pairs[0])
-        text, subject = f"{name} needed {ours} and {baseline} {theirs}.", "That is"
+        text = f"{name} needed {ours} and {baseline} {theirs}."
+        return f"{text} That is {_fewer(saving.ratio_of_sums)}." if saving else text
+    both, datasets = study.reached_by_both(strategy), len(study.having(strategy))
+    if len(both) == datasets:
+        reach, where = f"{name} and {baseline} both reached it on every data set.", ""
     else:
         theirs_met, ours_met = (sum(not pair[side].bound for pair in pairs) for side in (0, 1))
-        text = (
-            f"A target exists on {len(pairs)} of {count(len(study.having(strategy)), 'data set')}: "
+        reach = (
+            f"A target exists on {len(pairs)} of {count(datasets, 'data set')}: "
             f"{name} reached it on {ours_met} and {baseline} on {theirs_met}."
         )
-        subject = f"On the {len(study.reached_by_both(strategy))} where both did, {name} needed"
-    saving = study.saving(strategy)
+        where = f"On the {len(both)} where both did, "
     if saving is None:
-        return text
-    text += f" {subject} {_fewer(saving.ratio_of_sums)}"
-    if len(study.trials) > 1:
-        theirs_sum, ours_sum = np.sum(study.reached_by_both(strategy), axis=0)
-        text += (
-            f" in all ({ours_sum:.0f} against {theirs_sum:.0f}), and "
-            f"{_fewer(saving.mean_of_reductions)} on the average data set"
-        )
-    return f"{text}."
+        return reach
+    theirs_sum, ours_sum = np.sum(both, axis=0)
+    return (
+        f"{reach} {where}{name} needed {_fewer(saving.ratio_of_sums)} in all "
+        f"({ours_sum:.0f} against {theirs_sum:.0f}), and {_fewer(saving.mean_of_reductions)} "
+        "on the average data set."
+    )
 
 
 def _fewer(reduction: float) -> str:
@@ -118,8 +119,9 @@ def _certainty(study: Study, strategy: str) -> str:
     metric, baseline = study.metric, study.baseline
     shared = study.having(strategy, baseline)
     ours, theirs = (float(np.mean([t.mean(each) for t in shared])) for each in (strategy, baseline))
+    where = f" on {count(len(shared), 'shared data set')}" * (len(shared) < len(study.trials))
     text = (
-        f"Over {study.span}, the mean {metric.name} of {study.name(strategy)} was "
+        f"Over {study.span}{where}, the mean {metric.name} of {study.name(strategy)} was "
         f"{metric.text(ours)}, against {metric.text(theirs)} for {study.name(baseline)}."
     )
     plain, corrected = (study.tally(strategy, baseline, each) for each in (False, True))
@@ -138,11 +140,19 @@ def _certainty(study: Study, strategy: str) -> str:
         f" it wins on {count(plain.wins, 'data set')}, ties on {plain.ties} and loses on "
         f"{plain.losses} ({corrected} once corrected for overlapping splits)."
     )
-    if (p_value := study.wilcoxon.get(strategy)) is not None:
-        verdict = "significant" if p_value < study.alpha else "not significant"
-        text += f" Across the {len(shared)} data sets the difference is {verdict}"
-        text += f" (Wilcoxon, Holm-adjusted {p_phrase(p_value)})."
-    return text
+    return f"{text} {_across_datasets(study, strategy)}"
+
+
+def _across_datasets(study: Study, strategy: str) -> str:
+    datasets = len(study.differences(strategy, study.baseline))
+    smallest_p_value = 2 / 2**datasets * len(study.wilcoxon)
+    p_value = study.wilcoxon.get(strategy)
+    if p_value is None or min(smallest_p_value, p_value) >= study.alpha:
+        return "These are too few data sets to say whether that holds on others."
+    return (
+        f"Across the {datasets} data sets the difference is {'not ' * (p_value >= study.alpha)}"
+        f"significant (Wilcoxon, Holm-adjusted {p_phrase(p_value)})."
+    )
 
 
 def _worth_in_labels(study: Study, strategy: str) -> Iterator[str]:
@@ -151,7 +161,8 @@ def _worth_in_labels(study: Study, strategy: str) -> Iterator[str]:
     if labels:
         who = others[0] if len(others) == 1 else "the best single-row baseline"
         basis = " (a geometric mean over the data sets)" * (len(study.trials) > 1)
+        whole = int(labels.value + 1e-9) if labels.bound else round(labels.value)
         yield (
             f"To match {k} questions of {study.name(strategy)}, {who} needed "
-            f"{'more than ' * bool(labels.bound)}{count(round(labels.value), 'label')}{basis}."
+            f"{'more than ' * bool(labels.bound)}{count(whole, 'label')}{basis}."
         )

@@ -103,7 +103,7 @@ class Report:
             if study.having(each)
         }
         items = [savings_tables.question_profiles(self.questions), traces.pop(self.featured, None)]
-        return _section("Questions", items, [*traces.values(), self.questions.samples()])
+        return _section("Questions", [*items, self.questions.samples()], [*traces.values()])
 
 
 def _section(

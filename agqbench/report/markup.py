@@ -25,6 +25,7 @@ _LATEX = str.maketrans(
         "\N{EN DASH}": "--",
     }
 )
+_BEYOND_LATIN = re.compile("[^\x00-\u017f\u2014\u2018\u2019\u201c\u201d\u20ac]")
 _MINUS_SIGN = re.compile(r"(?<![^\s(])-(?=\d)")
 
 
@@ -35,7 +36,12 @@ def for_markdown(text: str, starts_line: bool = False) -> str:
 
 def for_latex(text: str) -> str:
     pieces = re.split("(?<=-)(?=-)", for_terminal(text))  # Two hyphens would fuse into a dash.
-    return _MINUS_SIGN.sub("$-$", "{}".join(piece.translate(_LATEX) for piece in pieces))
+    escaped = _MINUS_SIGN.sub("$-$", "{}".join(piece.translate(_LATEX) for piece in pieces))
+    # pdfLaTeX would stop at these, so it prints their code points; other engines print them.
+    return _BEYOND_LATIN.sub(
+        lambda found: rf"\ifdefined\Umathchar {found[0]}\else (U+{ord(found[0]):04X})\fi{{}}",
+        escaped,
+    )
 
 
 def shorten(text: str, width: int) -> str:

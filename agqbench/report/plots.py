@@ -15,6 +15,8 @@ from agqbench.report.style import GREY, NAME_WIDTH, Keywords, Look, Sheet, text_
 from agqbench.support.arrays import Floats
 
 MARKERS_PER_LINE = 5
+PANEL_INCHES = {1: (4.7, 3.1), 2: (3.7, 2.7), 3: (2.6, 2.05)}
+"""Width and height, by the columns of the grid."""
 LOWEST_REDUCTION = -1.0
 _TARGET_LINE: Keywords = {
     "color": GREY,
@@ -48,16 +50,18 @@ def curves(panels: Sequence[Panel], metric: str, is_share: bool, notes: Sequence
     handles = [Line2D([], [], **look.line) for look in looks]
     if any(panel.target is not None for panel in panels):
         handles.append(Line2D([], [], **_TARGET_LINE))
-    columns = len(panels) if len(panels) <= 3 else 2 if len(panels) == 4 else 3
-    columns = max(columns, math.isqrt(len(panels)))
+    columns = min(len(panels), 2) if len(panels) <= 4 else max(3, math.isqrt(len(panels)))
     rows = math.ceil(len(panels) / columns)
-    size = (5.0, 3.4) if len(panels) == 1 else (0.3 + 2.6 * columns, 0.3 + 2.05 * rows)
+    width, height = PANEL_INCHES[min(columns, 3)]
+    size = 0.3 + width * columns, 0.3 + height * rows
     sheet = Sheet(*size, handles, notes)
     margins = sheet.margins(left=0.62, bottom=0.45, right=0.12, top=0.3)
-    grid = sheet.figure.add_gridspec(rows, columns, wspace=0.2, hspace=0.36, **margins)
+    grid = sheet.figure.add_gridspec(
+        rows, columns, wspace=0.5 / width, hspace=0.75 / height, **margins
+    )
     for place, panel in enumerate(panels):
         axes = sheet.figure.add_subplot(grid[place])
-        _draw_panel(axes, panel, 100 if is_share else 1, is_small=len(panels) > 1)
+        _draw_panel(axes, panel, 100 if is_share else 1, is_small=columns > 2)
         if place % columns == 0:
             axes.set_ylabel(f"{metric} (%)" if is_share else metric)
         if place >= len(panels) - columns:
@@ -74,17 +78,28 @@ def _draw_panel(axes: Axes, panel: Panel, scale: float, is_small: bool) -> None:
         first = (2 * place + 1) * step // (2 * len(panel.lines))
         axes.plot(queries, scale * mean, markevery=(first, step), **look.line, **thin)
         low, high = np.clip(scale * np.array([mean - margin, mean + margin]), 0, None)
-        opacity = 0.16 if len(panel.lines) <= 4 else 0.09
+        opacity = min(0.16, 0.65 / len(panel.lines))
         axes.fill_between(queries, low, high, color=look.colour, alpha=opacity, linewidth=0)
     if panel.target is not None:
         axes.axhline(scale * panel.target, zorder=1.8, **_TARGET_LINE)
     axes.set_xmargin(0.015)
+    axes.set_ylim(*scale * _extent(panel))
     axes.set_title(shorten(panel.title, 28 if is_small else 56))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(5 if is_small else 7, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(useOffset=False)
     axes.grid(axis="y")
     axes.set_axisbelow(True)
+
+
+def _extent(panel: Panel) -> Floats:
+    """The means, the target and a typical band. The widest bands would flatten the curves."""
+    values = np.concatenate([line.mean for line in panel.lines])
+    if panel.target is not None:
+        values = np.append(values, panel.target)
+    band = np.median(np.concatenate([line.margin for line in panel.lines]))
+    room = 0.04 * np.ptp(values) or 0.01
+    return np.array([max(values.min() - band, 0) - room, values.max() + band + room])
 
 
 def reductions(
@@ -96,7 +111,7 @@ def reductions(
     handles = [Line2D([], [], linewidth=0, **look.line) for look in looks]
     names = [shorten(name, NAME_WIDTH) for name in rows]
     left = text_width(names) + 0.2
-    sheet = Sheet(left + 4.4, 0.7 + len(rows) * max(0.24, 0.05 * len(looks)), handles, notes)
+    sheet = Sheet(left + 4.4, 0.7 + len(rows) * max(0.24, 0.075 * len(looks)), handles, notes)
     axes = sheet.figure.subplots(gridspec_kw=sheet.margins(left, 0.45, 0.15, 0.2))
     for row, points in enumerate(rows.values()):
         if row % 2 == 0:

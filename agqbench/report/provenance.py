@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 from agqbench.report.study import Study
 from agqbench.report.table import Table
@@ -83,8 +82,8 @@ def strategies(study: Study) -> Table:
             study.name(info.label),
             info.use,
             info.asks,
-            _settings(info.options),
-            _settings(info.oracle),
+            _setting(info.options),
+            _setting(info.oracle),
         ]
         for info in map(study.infos.__getitem__, study.strategies)
     ]
@@ -103,9 +102,11 @@ def command(study: Study) -> str:
     return " ".join(f"--{flag} {value}" for flag, value in flags.items() if value)
 
 
-def _settings(settings: dict[str, Any]) -> str:
-    def text(value: object) -> str:
+def _setting(value: object) -> str:
+    if not isinstance(value, dict):
         return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-    pairs = (f"{key}: {text(value)}" for key, value in settings.items() if value is not None)
-    return ", ".join(pairs) or BLANK
+    given = {key: each for key, each in value.items() if each is not None and key != "use"}
+    options = ", ".join(f"{key}: {_setting(each)}" for key, each in given.items())
+    if "use" in value:
+        return f"{value['use']} ({options})" if options else value["use"]
+    return options or BLANK

@@ -1,5 +1,6 @@
 """What the questions looked like: their size, their answers, and the first few in words."""
 
+from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from agqbench.report.markup import shorten
 from agqbench.report.study import Study
 from agqbench.report.table import Table
 from agqbench.report.trials import Trials
-from agqbench.report.wording import number
+from agqbench.report.wording import BLANK, number
 
 TRACED_QUESTIONS = 5
 QUESTION_WIDTH = 260
@@ -43,7 +44,7 @@ class Profile(NamedTuple):
             "Conditions": number(self.conditions, ".1f"),
             "Don't-cares": number(self.dont_cares, ".2f") + share,
             "Matching rows": number(self.rows, ".0f"),
-            "Examples": number(self.examples, ".2f"),
+            "Examples": number(self.examples or None, ".2f"),
             "Certainty": number(self.certainty, ".0%"),
             "Yes answers": number(self.yes_share, ".0%"),
             "Uncounted": number(self.uncounted or None, ".2f"),
@@ -69,22 +70,26 @@ class Questions:
     def trace(self, name: str, trials: Trials, strategy: str) -> Table:
         """The first questions of one repeat, as in Table I of 2009."""
         metric, curves = self.study.metric, trials.curves[strategy]
+        asked = self._first(trials, strategy, TRACED_QUESTIONS)
+        uncounted = Counter(each["query"] for each in asked if not each["counted"])
         rows = [
-            [
-                str(each["query"]),
-                *_in_words(each),
-                number(each["examples"] if pd.notna(each["examples"]) else None, ".0f"),
-                metric.text(curves.values[0, each["query"]]) if each["counted"] else "not counted",
-            ]
-            for each in self._first(trials, strategy, TRACED_QUESTIONS)
+            {
+                "Query": str(each["query"]),
+                **_in_words(each),
+                "Matching rows": _count_text(each["rows"]),
+                "Examples": _count_text(each["examples"]),
+                "Uncounted before it": _count_text(uncounted[each["query"]]),
+                metric.heading: metric.text(curves.values[0, each["query"]]),
+            }
+            for each in asked
+            if each["counted"]
         ]
         title = f"First questions of {self.study.name(strategy)} on {trials.label}"
         method = (
-            "From the first finished repeat, with the training examples that each answer added "
-            f"and the {metric.name} after it. queries.csv has every question in full."
+            f"From the first finished repeat, with the {metric.name} after each answer. "
+            "queries.csv has every question in full."
         )
-        header = ["Query", "Question", "Answer", "Examples", metric.heading]
-        return Table(name, title, method, header, rows, "rpl")
+        return Table.of(name, title, method, rows, align="rpl")
 
     def samples(self) -> Table:
         """One generalized question from each data set, with the strategies taking turns."""
@@ -94,10 +99,10 @@ class Questions:
             if strategies:
                 strategy = strategies[turn % len(strategies)]
                 for each in self._first(trials, strategy, 1)[:1]:
-                    rows.append([trials.label, study.name(strategy), *_in_words(each)])
+                    source = {"Data set": trials.label, "Strategy": study.name(strategy)}
+                    rows.append(source | _in_words(each))
         title, method = "A question from each data set", "The first of the first finished repeat."
-        header = ["Data set", "Strategy", "Question", "Answer"]
-        return Table("sample-questions", title, method, header, rows, "llpl")
+        return Table.of("sample-questions", title, method, rows, align="llpl")
 
     def _first(self, trials: Trials, strategy: str, queries: int) -> list[dict[str, Any]]:
         asked = self._asked(trials, strategy)
@@ -133,5 +138,12 @@ class Questions:
         )
 
 
-def _in_words(asked: dict[str, Any]) -> tuple[str, str]:
-    return shorten(asked["question"], QUESTION_WIDTH), shorten(asked["answer"], ANSWER_WIDTH)
+def _in_words(asked: dict[str, Any]) -> dict[str, str]:
+    return {
+        "Question": shorten(asked["question"], QUESTION_WIDTH),
+        "Answer": shorten(asked["answer"], ANSWER_WIDTH),
+    }
+
+
+def _count_text(count: float | None) -> str:
+    return f"{count:.0f}" if pd.notna(count) and count else BLANK

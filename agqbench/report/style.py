@@ -89,7 +89,7 @@ class Sheet:
         self.figure = Figure()
         FigureCanvasAgg(self.figure)
         inches = self.figure.dpi_scale_trans
-        self._width, self._below = width, NOTE_HEIGHT * len(notes) + 0.05 * bool(notes)
+        self._width, self._below = width, NOTE_HEIGHT * len(notes) + 0.1 * bool(notes)
         if handles:
             legend = self.figure.legend(handles=handles, loc="upper left", borderaxespad=0)
             extent = legend.get_window_extent().transformed(inches.inverted())

@@ -57,7 +57,7 @@ class Table:
 
     @property
     def alignments(self) -> str:
-        return self.align.ljust(len(self.header), "r")
+        return self.align.ljust(len(self.header), "r")[: len(self.header)]
 
     @property
     def note(self) -> str:

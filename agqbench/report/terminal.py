@@ -1,6 +1,7 @@
 """A report in the terminal. Text goes through `Text`, so no name is read as markup."""
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -11,6 +12,8 @@ from agqbench.report.table import Cell, Table
 from agqbench.support.text import for_terminal
 
 PROSE_WIDTH = 100
+NARROWEST_PARAGRAPH = 28
+GAP = 2
 _COLOURS = {Outcome.WIN.value: "blue", Outcome.LOSS.value: "red"}
 
 
@@ -34,22 +37,43 @@ def _say(console: Console, text: str, style: str) -> None:
 
 
 def _print_table(console: Console, table: Table) -> None:
-    grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    """A table too wide for the terminal comes in parts, each with the first column."""
     rows = [[*map(_text, row)] for row in table.cells]
-    for place, (heading, side) in enumerate(zip(table.header, table.alignments, strict=True)):
-        # Only headings and paragraphs wrap: a number cut in two would be misread.
-        words = for_terminal(heading).split()
-        width = max([*map(len, words), *(row[place].cell_len for row in rows)])
-        grid.add_column(
-            _text(Cell(heading)),
-            justify="right" if side == "r" else "left",
-            width=min(width, PROSE_WIDTH // 2) if side == "p" else width,
-            overflow="fold",
-        )
-    for place, row in enumerate(rows):
-        grid.add_row(*row, end_section=table.footer and place == len(rows) - 2)
-    natural = console.measure(grid, options=console.options.update_width(10_000)).maximum
-    Console(width=natural, highlight=False).print(grid)
+    widths = _widths(table, rows, console.width)
+    parts = [[0]]
+    for column in range(1, len(widths)):
+        needed = sum(widths[each] + GAP for each in parts[-1]) + widths[column]
+        if console.is_terminal and needed > console.width and len(parts[-1]) > 1:
+            parts.append([0])
+        parts[-1].append(column)
+    for part in parts:
+        if part is not parts[0]:
+            console.print()
+        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+        for column in part:
+            grid.add_column(
+                _text(Cell(table.header[column])),
+                justify="right" if table.alignments[column] == "r" else "left",
+                width=widths[column],
+                overflow="fold",
+            )
+        for row in rows:
+            grid.add_row(*(row[column] for column in part))
+        Console(width=sum(widths[each] + GAP for each in part), highlight=False).print(grid)
+
+
+def _widths(table: Table, rows: list[list[Text]], available: int) -> list[int]:
+    """Only headings and paragraphs wrap: a number cut in two would be misread."""
+    widths = []
+    for column, heading in enumerate(map(for_terminal, table.header)):
+        on_two_lines = max([len(heading) // 2, *map(cell_len, heading.split())])
+        widths.append(max(on_two_lines, *(row[column].cell_len for row in rows)))
+    paragraphs = [column for column, side in enumerate(table.alignments) if side == "p"]
+    rest = sum(widths) + GAP * len(widths) - sum(widths[column] for column in paragraphs)
+    for column in paragraphs:
+        share = max((available - rest) // len(paragraphs), NARROWEST_PARAGRAPH)
+        widths[column] = min(widths[column], share)
+    return widths
 
 
 def _text(cell: Cell) -> Text:

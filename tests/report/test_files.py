@@ -14,16 +14,21 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from rich.text import Text
 
 from agqbench import build_report
 from agqbench.cli.report import report as report_command
+from agqbench.experiment.store import Store
+from agqbench.report.contents import Report
+from agqbench.report.study import Study
 from agqbench.report.style import Look
 from agqbench.report.table import Table
+from agqbench.report.terminal import show
 from agqbench.report.wording import stems
 from agqbench.support.errors import AgqbenchError
 from tests.report.stores import falling, write_store
 
-NAMES = ["<b>a&b</b>", "50%_x$ $y", "=1+1", r"[red]*\x{|}#~^--", "bell\x07\x1b[0m"]
+NAMES = ["<b>a&b</b>", "50%_x$ $y", "=1+1", r"[red]*\x{|}#~^--", "λ≥é", "bell\x07\x1b[0m"]
 PRINTED = [*NAMES[:-1], r"bell\x07\x1b[0m"]
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 CHROMIUM_FLAGS = [
@@ -131,7 +136,7 @@ def test_the_page_in_a_browser(odd, tmp_path, width):
 
 @needs("pdftotext")
 def test_names_stay_text_in_figures(odd):
-    command = ["pdftotext", odd[0] / "figures" / "grid.pdf", "-"]
+    command = ["pdftotext", "-layout", odd[0] / "figures" / "grid.pdf", "-"]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert all(name in text for name in PRINTED)
 
@@ -195,3 +200,14 @@ def test_a_folder_without_results(tmp_path, name, message):
     error = CliRunner().invoke(report_command, [str(tmp_path / name)]).exception
     assert isinstance(error, AgqbenchError)
     assert message in str(error)
+
+
+def test_a_narrow_terminal_gets_wide_tables_in_parts(odd, monkeypatch, capsys):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "70")
+    report = Report(Study(Store(odd[0]).read()))
+    show(report)
+    output = Text.from_ansi(capsys.readouterr().out).plain
+    assert max(map(len, output.splitlines())) <= 70
+    assert all(cell.text in output for row in report.key_tables[0].cells for cell in row[1:])

@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
 from agqbench.report.contents import Report
@@ -129,9 +131,7 @@ def test_uncounted_questions_are_marked_and_yes_answers_counted(tmp_path):
     rows = rows_of(study).loc["a"]
     assert rows.loc["opt", ["dont_cares", "examples", "certainty"]].tolist() == [6, 3, 1]
     assert rows["yes_share"].tolist() == [None, None, 0.75]
-    assert "| 1 | Which? | ill | 0 | not counted |\n| 1 | Which? | ill | 4 | 15.0% |" in text_of(
-        study
-    )
+    assert "| 1 | Which? | ill | 4 | 1 | 15.0% |\n| 2 | Which? | ill | 2 |" in text_of(study)
     assert "not considered above: opt‡" in text_of(study)
 
 
@@ -155,6 +155,33 @@ def test_the_opening_fits_the_results_and_nothing_is_nan(tmp_path, curves, openi
     study = study_of(tmp_path, {"a": curves})
     assert re.match(opening, " ".join(Report(study).answer))
     assert not re.search(r"\b(nan|inf|None)\b", text_of(study) + rows_of(study).to_csv())
+
+
+repeats = st.lists(
+    st.none() | st.sampled_from([SLOW, FAST, FLAT, FAST[:1]]), min_size=2, max_size=2
+)
+half_finished = st.dictionaries(
+    st.sampled_from("abc"),
+    st.fixed_dictionaries(dict.fromkeys(["pool", "agq", "leaky"], repeats)),
+    min_size=1,
+)
+any_options = st.fixed_dictionaries({
+    "until": st.sampled_from([None, 1, "target"]),
+    "metric": st.sampled_from(["error", "auc"]),
+    "baseline": st.sampled_from([None, "leaky"]),
+})  # fmt: skip
+
+
+@settings(max_examples=20)
+@given(half_finished, any_options, st.sampled_from([0.1, 0.4, None]), st.sets(st.integers(0, 1)))
+def test_any_half_finished_run_reads_sensibly(tmp_path_factory, curves, options, ceiling, no_auc):
+    folder = tmp_path_factory.mktemp("run")
+    study = study_of(folder, curves, options, budget=5, ceiling=ceiling, undefined_auc=no_auc)
+    text = text_of(study)
+    assert not re.search(r"\b(nan|inf|None)\b", text)
+    assert rows_of(study)[["mean_error", "queries_to_target", "reduction"]].notna().all(axis=None)
+    lacks_a_repeat = any(None in runs for each in curves.values() for runs in each.values())
+    assert ("The run is unfinished" in text) == lacks_a_repeat
 
 
 def test_a_leak_is_marked_in_every_table(tmp_path):
@@ -190,3 +217,18 @@ def test_choosing_strategies_and_the_baseline(tmp_path):
 def test_bad_options(tmp_path, options, message):
     with pytest.raises(AgqbenchError, match=message):
         study_of(tmp_path, {"a": {"pool": [SLOW], "agq": [FAST]}}, options)
+
+
+@pytest.mark.parametrize(
+    ("datasets", "ending"),
+    [(5, "too few data sets to say"), (6, "is significant (Wilcoxon, Holm-adjusted p = 0.031)")],
+)
+def test_winning_everywhere_is_significant_from_six_data_sets(tmp_path, datasets, ending):
+    curves = {
+        str(seed): {"pool": falling(0.1, 3, seed=seed), "agq": falling(0.3, 3)}
+        for seed in range(datasets)
+    }
+    study = study_of(tmp_path, curves)
+    assert study.ranking.ranks == {"pool": 2, "agq": 1}
+    assert f"wins on {datasets} data sets" in Report(study).answer[2]
+    assert ending in Report(study).answer[2]
