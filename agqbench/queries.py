@@ -160,15 +160,15 @@ class Query:
 
     def __str__(self) -> str:
         cases = describe(self.conditions)
-        having = f" with {cases}" if cases else ""
+        where = f" where {cases}" if cases else ""
         if self.kind is Kind.LABEL:
-            return f"Which class is the case{having}?"
+            return f"Which class is the case{where}?"
         if self.kind is Kind.ANY:
-            return f"Could any case{having} be {self.about}, whatever its other values?"
+            return f"Could any case{where} be {self.about}, whatever its other values?"
         share = f"what share are {self.about}" if self.about else "what share is in each class"
         if self.kind is Kind.ROW_SHARE:
-            return f"Of {'the' if cases else 'all'} cases{having}, {share}?"
-        return f"Of all conceivable cases{having}, whatever their other values, {share}?"
+            return f"Of {'the' if cases else 'all'} cases{where}, {share}?"
+        return f"Of all conceivable cases{where}, whatever their other values, {share}?"
 
 
 def describe(conditions: Sequence[Condition]) -> str:

@@ -33,13 +33,13 @@ def test_questions_read_as_sentences():
         Condition("age", ">", 50.5),
     )
     assert str(Query(Kind.ROW_SHARE, bounds, "ill")) == (
-        "Of the cases with pain = yes and 50.5 < age <= 70, what share are ill?"
+        "Of the cases where pain = yes and 50.5 < age <= 70, what share are ill?"
     )
     assert str(Query.from_row(Kind.LABEL, TABLE, 2)) == (
-        "Which class is the case with age is missing and pain = yes?"
+        "Which class is the case where age is missing and pain = yes?"
     )
     assert str(Query.from_row(Kind.ANY, TABLE, 0, [0], "ill")) == (
-        "Could any case with pain = yes be ill, whatever its other values?"
+        "Could any case where pain = yes be ill, whatever its other values?"
     )
 
 
