@@ -1,25 +1,38 @@
 """The loop that experiments, interviews and Python users all drive."""
 
+import os
+import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, Self
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic_core import PydanticSerializationError
+
+from agqbench.carry_over import SetAside, carry_over, check_query
 from agqbench.data.frames import to_table
-from agqbench.data.labels import Labels, to_labels
-from agqbench.queries import Answer, Query
+from agqbench.data.labels import UNKNOWN
+from agqbench.data.spelling import find_column
+from agqbench.journal import Journal, Setup, Step
+from agqbench.python_inputs import to_snapshot
+from agqbench.queries import Kind, Query
+from agqbench.snapshot import Snapshot
 from agqbench.strategies.base import Problem, Strategy
 from agqbench.strategies.registry import resolve_strategy
 from agqbench.support.arrays import Floats
-from agqbench.support.errors import AgqbenchError
-
-
-class Step(NamedTuple):
-    query: Query
-    answer: Answer | None
-    """None if the question was skipped."""
+from agqbench.support.errors import AgqbenchError, within
 
 
 class ActiveLearner:
-    """Asks questions about a table, and learns a classifier from the answers."""
+    """Asks questions about a table, and learns a classifier from the answers.
+
+    `y` holds the labels known so far: one a row with None or NaN in the gaps, or a Series or dict
+    keyed by X's index. `classes` names classes that it does not show, and `positive` makes the task
+    that class against the rest. With a `journal`, each answer is on disk before it is learned
+    from, and the answers already there are taken up. Other keywords are the strategy's options.
+    """
 
     def __init__(
         self,
@@ -30,48 +43,198 @@ class ActiveLearner:
         classes: Sequence[object] = (),
         positive: object = None,
         seed: int = 0,
+        journal: str | os.PathLike[str] | None = None,
         **options: Any,
     ) -> None:
-        self._strategy_class, self._options = resolve_strategy(strategy, options)
-        table = to_table(X).informative()
-        if not isinstance(y, Labels):
-            y = to_labels([None] * len(table) if y is None else y, classes, positive)
-        self._strategy_class.check(self._options, y)
-        self.problem = Problem(table, y, seed)
+        self._start(to_snapshot(X, y, classes, positive), Setup(strategy, options, seed))
+        if journal is not None:
+            self.resume(Journal(journal))
+            for (query, answer), reason in self.set_aside:
+                warnings.warn(f"Not using {answer} for {str(query)!r}: {reason}", stacklevel=2)
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, setup: Setup) -> Self:
+        """A learner without answers, for a table that is already read."""
+        learner = cls.__new__(cls)
+        learner._start(snapshot, setup)
+        return learner
+
+    def _start(self, snapshot: Snapshot, setup: Setup) -> None:
+        self.strategy_class, self._options = resolve_strategy(setup.strategy, setup.options)
+        self.strategy_class.check(self._options, snapshot.labels)
+        self.snapshot = snapshot
+        self.problem = Problem(snapshot.table.informative(), snapshot.labels, int(setup.seed))
         self.history: list[Step] = []
-        self.strategy = self._replayed()
+        self.set_aside: list[SetAside] = []
+        """The journal's answers that do not apply to this table."""
+        self._strategy_name = setup.strategy
+        self._asked: Query | None = None
+        self._undone: list[Step] = []
+        self._journal: Journal | None = None
+        self._entry_numbers: list[int] = []
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        """Its state follows from the history, so to undo or to resume is to replay."""
+        strategy = self.strategy_class(self.problem, self._options)
+        for step in self.history:
+            _play(strategy, step)
+        return strategy
+
+    @cached_property
+    def classes_(self) -> NDArray[Any]:
+        """The classes in their own type, in the order of `predict_proba`'s columns."""
+        values = list(self.snapshot.class_values or self.problem.labels.classes)
+        return pd.Series(values, dtype=object).infer_objects().to_numpy()
+
+    @property
+    def answers(self) -> int:
+        """How many answers the model rests on."""
+        return sum(step.answer is not None for step in self.history)
 
     def ask(self) -> Query | None:
         """The next question, or None when nothing is left to ask."""
-        return self.strategy.ask()
+        self._asked = self.strategy.ask()
+        return self._asked
 
     def tell(self, query: Query, answer: object) -> bool:
         """Learn from an answer, and say whether it counts on the learning curve."""
-        accepted = query.accept(answer, self.problem.labels.classes)
-        counts = self.strategy.tell(query, accepted)
-        self.history.append(Step(query, accepted))
-        return counts
+        self._check(query)
+        return self._take(Step(query, query.accept(answer, self.problem.labels.classes)))
 
     def skip(self, query: Query) -> None:
-        self.strategy.skip(query)
-        self.history.append(Step(query, None))
+        self._check(query)
+        self._take(Step(query, None))
 
     def undo(self) -> Step:
         """Take back the last answer or skip."""
         if not self.history:
             raise AgqbenchError("there is nothing to undo.")
-        undone = self.history.pop()
-        self.strategy = self._replayed()
-        return undone
+        if self._journal:
+            self._journal.undo(self._entry_numbers[-1])
+            self._entry_numbers.pop()
+        self._undone.append(self.history.pop())
+        self._forget_strategy()
+        return self._undone[-1]
 
     def predict_proba(self, X: Any) -> Floats:
+        """A DataFrame's columns are found by name, and an array's by position."""
+        if isinstance(X, np.ndarray | list) and np.ndim(X) == 2:
+            X, names = pd.DataFrame(X, copy=False), self.snapshot.table.names
+            if X.shape[1] != len(names):
+                raise AgqbenchError(f"X has {X.shape[1]} columns, not {len(names)}.")
+            X.columns = names
         return self.strategy.predict_proba(to_table(X, self.problem.table.attributes).values)
 
-    def _replayed(self) -> Strategy:
-        strategy = self._strategy_class(self.problem, self._options)
-        for query, answer in self.history:
-            if answer is None:
-                strategy.skip(query)
-            else:
-                strategy.tell(query, answer)
-        return strategy
+    def predict(self, X: Any) -> NDArray[Any]:
+        return self.classes_[self.strategy.decide(self.predict_proba(X))]
+
+    def resume(self, journal: Journal) -> None:
+        """Take up the journal's answers in place of any others, and record all further ones."""
+        with journal.held():
+            steps, self.set_aside = self._steps_in(journal)
+            journal.update(self._setup(), self.snapshot)
+        self._journal, self._entry_numbers, self.history = journal, [*steps], [*steps.values()]
+        self._forget_strategy()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a journal, or bring one up to date. Answers that only it has are never lost."""
+        journal = Journal(path)
+        with journal.held():
+            saved, _ = self._steps_in(journal)
+            pairs = enumerate(zip(saved.values(), self.history, strict=False))
+            agreed = next(
+                (at for at, (a, b) in pairs if a != b), min(len(saved), len(self.history))
+            )
+            surplus = list(saved)[agreed:]
+            if any(saved[number] not in self._undone + self.history for number in surplus):
+                raise AgqbenchError(f"{path} has answers that this learner lacks. Save elsewhere.")
+            journal.update(self._setup(), self.snapshot)
+            for number in reversed(surplus):
+                journal.undo(number)
+            for step in self.history[agreed:]:
+                journal.record(step)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, trust_code: bool = False) -> Self:
+        """The learner in a journal, which is only read: `save` writes further answers back.
+
+        A journal that names a strategy or a learner from outside agqbench needs `trust_code`.
+        """
+        journal = Journal(path)
+        if journal.setup is None or journal.snapshot is None:
+            problem = "holds no interview yet" if journal.path.exists() else "does not exist"
+            raise AgqbenchError(f"the journal {path} {problem}.")
+        if journal.setup.imports and not trust_code:
+            raise AgqbenchError(
+                f"{path} would import and run {' and '.join(journal.setup.imports)}. If you trust "
+                "both the journal and that code, pass --trust-code (trust_code=True in Python)."
+            )
+        with within(path):
+            learner = cls.of(journal.snapshot, journal.setup)
+        steps, learner.set_aside = learner._steps_in(journal)
+        learner.history = list(steps.values())
+        return learner
+
+    def _steps_in(self, journal: Journal) -> tuple[dict[int, Step], list[SetAside]]:
+        """Refuses a journal that belongs to another task."""
+        if journal.entries and journal.setup and (before := journal.snapshot):
+            now, fix = self.snapshot, "Use another journal for this interview."
+            if len({each.casefold() for each in (before.target, now.target) if each}) > 1:
+                raise AgqbenchError(f"{journal.path} is about {before.target!r}. {fix}")
+            if not any(find_column(name, now.table.names) for name in before.table.names):
+                raise AgqbenchError(f"{journal.path} is about a table with other columns. {fix}")
+            kinds = {entry.step.query.kind for entry in journal.entries.values()}
+            if kinds != {self.strategy_class.asks}:
+                raise AgqbenchError(
+                    f"{journal.path} holds answers to {journal.setup.strategy}, and "
+                    f"{self._strategy_name} asks another kind of question. {fix}"
+                )
+        return carry_over(journal, self.snapshot, self.problem)
+
+    def _setup(self) -> Setup:
+        try:
+            options = self._options.model_dump(mode="json", exclude_unset=True)
+        except PydanticSerializationError as error:
+            raise AgqbenchError(
+                f"a journal holds only options that are plain data: {error}"
+            ) from None
+        return Setup(self._strategy_name, options, self.problem.seed)
+
+    def _check(self, query: Query) -> None:
+        if not isinstance(query, Query):
+            raise AgqbenchError(f"expected a question from `ask`, not {query!r:.60}.")
+        if query is self._asked:
+            return
+        if any(step.query == query for step in self.history):
+            raise AgqbenchError(
+                "this question is already answered or skipped. `undo` takes that back."
+            )
+        if query.kind is not self.strategy_class.asks:
+            raise AgqbenchError(f"{self._strategy_name} cannot learn from a {query.kind} question.")
+        check_query(query, self.problem)
+        if query.kind is Kind.LABEL and self.problem.labels.codes[query.row] != UNKNOWN:
+            raise AgqbenchError(f"the class of row {query.row} is already known.")
+
+    def _take(self, step: Step) -> bool:
+        if self._journal:
+            self._entry_numbers.append(self._journal.record(step))
+        try:
+            return _play(self.strategy, step)
+        except BaseException:  # Interrupted halfway, the strategy's state is anyone's guess.
+            self._forget_strategy()
+            raise
+        finally:
+            self.history.append(step)
+            self._asked = None
+
+    def _forget_strategy(self) -> None:
+        vars(self).pop("strategy", None)
+        self._asked = None
+
+
+def _play(strategy: Strategy, step: Step) -> bool:
+    if step.answer is None:
+        strategy.skip(step.query)
+        return False
+    return strategy.tell(step.query, step.answer)

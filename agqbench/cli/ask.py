@@ -1,0 +1,121 @@
+"""agqbench ask"""
+
+import csv
+import io
+import json
+import shlex
+import sys
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from agqbench.cli.reading import FILE, file_options
+from agqbench.support.errors import AgqbenchError
+
+_INTERRUPTED = 130
+
+
+def _names(context: click.Context, option: click.Parameter, lists: tuple[str, ...]) -> list[str]:
+    """Commas separate names, as in a CSV file: quotes keep a name with a comma whole."""
+    rows = csv.reader((each.replace("\n", " ") for each in lists), skipinitialspace=True)
+    return [name.strip() for row in rows for name in row if name.strip()]
+
+
+def _options(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> Any:
+    options: dict[str, Any] = {}
+    for key, equals, value in (pair.partition("=") for pair in pairs):
+        if not equals:
+            raise click.BadParameter(f"write KEY=VALUE, not {key!r}.")
+        try:
+            options[key.strip()] = json.loads(value)
+        except ValueError:
+            options[key.strip()] = value.strip()
+    return options
+
+
+def _list_option(flag: str, summary: str) -> Any:
+    return click.option(flag, metavar="A,B", multiple=True, callback=_names, help=summary)
+
+
+@click.command()
+@click.argument("table", type=FILE)
+@click.option("--target", required=True, metavar="COLUMN", help="May be partly filled or absent.")
+@click.option("--positive", metavar="CLASS", help="Learn this class against all the others.")
+@_list_option("--classes", "Classes that the target column does not show.")
+@click.option("--strategy", metavar="NAME", help="See `agqbench strategies`.  [default: region]")
+@click.option(
+    "--option",
+    "options",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_options,
+    help="An option of the strategy. Repeatable.",
+)
+@click.option("--seed", type=int, help="Another seed asks other questions.  [default: 0]")
+@click.option(
+    "--journal",
+    "journal_path",
+    type=FILE,
+    help="Where answers are kept.  [default: NAME.journal.jsonl beside the table]",
+)
+@_list_option("--nominal", "Columns to read as categories.")
+@_list_option("--numeric", "Columns to read as numbers.")
+@_list_option("--ignore", "Columns to leave out.")
+@file_options
+def ask(
+    table: Path,
+    positive: str | None,
+    classes: list[str],
+    strategy: str | None,
+    options: dict[str, Any],
+    seed: int | None,
+    journal_path: Path | None,
+    **reading: Any,
+) -> None:
+    """Interview an expert about TABLE, a CSV, TSV, ARFF, xlsx or parquet file.
+
+    Each answer is saved at once, and the same command goes on where the last one stopped.
+    Answers can be piped in, one a line.
+    """
+    from agqbench.data.dataset import ReadOptions
+    from agqbench.interview.conversation import choose_setup, interview
+    from agqbench.interview.screen import Screen
+    from agqbench.interview.sheet import read_sheet
+    from agqbench.journal import Journal
+
+    if not table.exists():
+        raise AgqbenchError(f"{table}: no such file.")
+    _prepare_input()
+    screen, journal = Screen(), Journal(journal_path or table.with_suffix(".journal.jsonl"))
+    try:
+        with journal.held():
+            setup = choose_setup(journal, strategy, options, seed)
+            sheet = read_sheet(table, ReadOptions.parse(reading), classes, positive)
+            interview(screen, sheet, journal, setup)
+    except KeyboardInterrupt:
+        screen.say()
+        screen.say("Interrupted. Every answer is saved; run the same command to go on.")
+        raise SystemExit(_INTERRUPTED) from None
+    out = table.with_name(f"{table.stem}.predicted{table.suffix.lower()}")
+    words = [
+        journal.path,
+        table,
+        "--out",
+        out if out.suffix == ".xlsx" else out.with_suffix(".csv"),
+    ]
+    for key in ("encoding", "decimal", "sheet"):
+        words += [f"--{key}", reading[key]] if reading[key] not in (None, "utf-8") else []
+    words += ["--trust-code"] if setup.imports else []
+    screen.say("Run the same command to go on, or get predictions with:")
+    screen.say(f"  agqbench predict {shlex.join(map(str, words))}", wrap=False)
+
+
+def _prepare_input() -> None:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")  # Such an answer is unclear, and is asked again.
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import_module("readline")  # Gives `input` the arrow keys.

@@ -1,0 +1,23 @@
+"""What `ask` and `predict` share: the options that say how a file is read."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def file_options(command: Command) -> Command:
+    for option in (
+        click.option("--sheet", metavar="NAME", help="Of an xlsx file.  [default: the first]"),
+        click.option(
+            "--decimal", type=click.Choice([".", ","]), help="Where the file leaves 1,234 open."
+        ),
+        click.option("--encoding", default="utf-8", show_default=True, help="Of a text file."),
+    ):
+        command = option(command)
+    return command

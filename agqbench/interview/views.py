@@ -1,0 +1,104 @@
+"""What an interview shows: the table as it was read, each question, and what was learned."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from agqbench.carry_over import SetAside
+from agqbench.data.labels import UNKNOWN
+from agqbench.data.table import Attribute, Table
+from agqbench.interview.movement import Movement
+from agqbench.interview.screen import Screen, counted, percent
+from agqbench.interview.sheet import Sheet
+from agqbench.queries import Kind, Query
+from agqbench.strategies.base import Problem
+from agqbench.support.arrays import Floats, Ints
+from agqbench.support.text import as_text
+
+_EXAMPLE_ROWS = 4
+_CATEGORIES_NAMED = 4
+
+
+def show_sheet(screen: Screen, sheet: Sheet, used: Table) -> None:
+    snapshot, names = sheet.snapshot, sheet.raw.names
+    table, labels = snapshot.table, snapshot.labels
+    screen.say(
+        f"{sheet.path}: {counted(len(table), 'row')}, {counted(len(names), 'column')}", "bold"
+    )
+    readings = {name: f"left out: {reason}" for name, reason in sheet.left_out.items()}
+    readings |= dict.fromkeys(table.names, "left out: the same in every row")
+    for attribute, column in zip(used.attributes, used.values.T, strict=True):
+        readings[attribute.name] = _reading(attribute, column)
+    readings[str(snapshot.target)] = "the target"
+    screen.grid([["column", *names], ["read as", *(readings[name] for name in names)]], 2)
+    unknown, *known = np.bincount(labels.codes - UNKNOWN, minlength=len(labels.classes) + 1)
+    counts = ", ".join(f"{n:,} {name}" for n, name in zip(known, labels.classes, strict=True))
+    new = "" if snapshot.target in names else " (not in the table)"
+    screen.say(f"Target {snapshot.target}{new}: {counts}, {unknown:,} unknown.")
+
+
+def show_set_aside(screen: Screen, set_aside: Sequence[SetAside]) -> None:
+    if set_aside:
+        screen.say(f"{counted(len(set_aside), 'answer')} kept in the journal, but no longer used:")
+    for (query, answer), reason in set_aside:
+        screen.say(f"  {query} {answer}")
+        screen.say(f"    Does not apply: {reason}", "yellow")
+
+
+def show_question(
+    screen: Screen, sheet: Sheet, problem: Problem, query: Query, number: int
+) -> None:
+    screen.say()
+    screen.say(f"Question {number}. {query}", "bold")
+    source = np.array([] if query.row is None else [query.row], dtype=np.intp)
+    rows = source if query.kind is Kind.LABEL else np.flatnonzero(query.matches(problem.table))
+    drawn = problem.rng("examples", number).choice(rows, min(len(rows), _EXAMPLE_ROWS), False)
+    shown = pd.unique(np.concatenate([source, np.sort(drawn)]))[:_EXAMPLE_ROWS]
+    ending = ", such as:" if len(rows) > len(shown) else ":" if len(shown) else "."
+    screen.say(f"It covers {len(rows):,} of {counted(len(problem.table), 'row')}{ending}")
+    if len(shown):
+        _show_rows(screen, sheet, query, shown)
+
+
+def show_rules(screen: Screen, movement: Movement, classes: Sequence[str]) -> None:
+    from agqbench.interview.rules import find_rules  # scikit-learn is slow to import.
+
+    sample, predicted = movement.sample, movement.predicted
+    rules = find_rules(sample, predicted)
+    if not np.ptp(predicted):
+        screen.say(f"So far the model predicts {classes[predicted[0]]} for every row it tried.")
+        return
+    screen.say("What the model has learned, roughly:", "bold")
+    agreed = 0
+    for rule in sorted(rules, key=lambda rule: (rule.predicts, -rule.holds(sample).sum())):
+        rows = rule.holds(sample)
+        agreed += int(np.count_nonzero(predicted[rows] == rule.predicts))
+        when = f"if {rule}" if rule.tests else "nearly always"
+        screen.say(f"  {classes[rule.predicts]} {when}  ({percent(rows.mean())} of rows)")
+    screen.say(
+        f"These rules match the model on {percent(agreed / len(sample))} of "
+        f"{counted(len(sample), 'row')}. How often the model is right has not been measured."
+    )
+
+
+def _reading(attribute: Attribute, column: Floats) -> str:
+    gaps = np.count_nonzero(np.isnan(column))
+    missing = f"; {gaps:,} missing" if gaps else ""
+    if attribute.categories is None:
+        return f"numbers from {np.nanmin(column):.8g} to {np.nanmax(column):.8g}{missing}"
+    named, more = attribute.categories[:_CATEGORIES_NAMED], attribute.categories[_CATEGORIES_NAMED:]
+    return f"categories: {', '.join(named)}{f' and {len(more):,} more' if more else ''}{missing}"
+
+
+def _show_rows(screen: Screen, sheet: Sheet, query: Query, rows: Ints) -> None:
+    """As the user wrote them: the IDs first, then the columns that the question names."""
+    raw, identifiers = sheet.raw, sheet.snapshot.identifiers
+    asked = [condition.attribute for condition in query.conditions]
+    cells = raw.cells.iloc[rows]
+    columns = [[raw.line_word, *map(str, raw.lines[rows])]]
+    for name in dict.fromkeys([*identifiers, *asked, *raw.names]):
+        if name != sheet.snapshot.target:
+            texts = cells[name].astype(object).fillna("").map(as_text)
+            columns.append([name, *map(str.strip, texts)])
+    screen.grid(columns, 1 + len(identifiers))

@@ -1,0 +1,193 @@
+"""A table written back with new columns, as CSV, TSV, xlsx or parquet."""
+
+import codecs
+import csv
+import datetime
+import io
+import math
+from collections.abc import Callable, Collection
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from agqbench.data import numerals
+from agqbench.data.raw import RawTable
+from agqbench.support import limits
+from agqbench.support.errors import AgqbenchError, unknown_name
+from agqbench.support.files import replacing
+from agqbench.support.text import as_text, for_spreadsheet
+
+_NOT_DELIMITED = {".xlsx", ".xlsm", ".parquet", ".pq", ".arff"}
+_SHEET_ROWS = 1_048_575
+_CELL_CHARACTERS = 32_767
+_EXACT_IN_A_SHEET = 10**15
+
+
+class Output(NamedTuple):
+    source: Path
+    raw: RawTable
+    decimal: str
+    numeric: Collection[str]
+    """The columns that the model reads as numbers."""
+    added: pd.DataFrame
+
+    @property
+    def was_delimited(self) -> bool:
+        return self.source.suffix.lower() not in _NOT_DELIMITED
+
+
+def writer_for(path: Path) -> Callable[[Output], None]:
+    """By the suffix, which is checked before any work."""
+    writers = {".csv": _csv, ".tsv": _tsv, ".xlsx": _xlsx, ".parquet": _parquet}
+    if path.suffix.lower() not in writers:
+        raise AgqbenchError(f"--out: {unknown_name('file type', path.suffix, writers)}")
+
+    def write(output: Output) -> None:
+        with replacing(path) as draft:
+            writers[path.suffix.lower()](output, draft)
+
+    return write
+
+
+def _csv(output: Output, path: Path) -> None:
+    usual = ";" if output.decimal == "," else ","
+    _delimited(output, path, usual if output.raw.delimiter == "\t" else output.raw.delimiter)
+
+
+def _tsv(output: Output, path: Path) -> None:
+    _delimited(output, path, "\t")
+
+
+def _delimited(output: Output, path: Path, delimiter: str) -> None:
+    """Cells from a CSV file go back as they came. Any other text is kept from being a formula."""
+    columns = {name: _as_arrow(cells) for name, cells in output.raw.cells.items()}
+    if not output.was_delimited:
+        columns = {for_spreadsheet(name): _inert(cells) for name, cells in columns.items()}
+    for name, added in output.added.items():
+        if added.dtype != float:
+            columns[name] = _inert(pa.array(added))
+        else:
+            text = pa.array(added).cast(pa.string())
+            columns[name] = pc.replace_substring(text, ".", ",") if output.decimal == "," else text
+    header = io.StringIO()
+    csv.writer(header, delimiter=delimiter).writerow(columns)
+    with output.source.open("rb") as source:  # Excel needs the mark to read UTF-8.
+        mark = codecs.BOM_UTF8 if source.read(3) == codecs.BOM_UTF8 else b""
+
+    def write(quoting: str) -> None:
+        with path.open("wb") as file:
+            file.write(mark + header.getvalue().removesuffix("\r\n").encode() + b"\n")
+            options = pa.csv.WriteOptions(
+                include_header=False, delimiter=delimiter, quoting_style=quoting
+            )
+            pa.csv.write_csv(pa.table(columns), file, options)
+
+    try:
+        write("none")
+    except pa.ArrowInvalid:  # Some cell needs quotes, and Arrow quotes all text or none.
+        write("needed")
+
+
+def _inert(cells: Any) -> Any:
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        return cells
+    try:
+        text = cells.cast(pa.large_string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, records and bytes.
+        text = pa.array([None if each is None else str(each) for each in cells.to_pylist()])
+    distinct = pc.unique(text).drop_null()
+    safe = pa.array(map(for_spreadsheet, distinct.to_pylist()), pa.large_string())
+    return safe.take(pc.index_in(text, distinct))
+
+
+def _parquet(output: Output, path: Path) -> None:
+    from pyarrow.parquet import write_table
+
+    columns = {}
+    for name, cells in output.raw.cells.items():
+        typed = _typed(output, name)
+        columns[name] = _as_arrow(cells if typed.dtype == object else typed)
+    for name, added in output.added.items():
+        columns[name] = pa.array(added if added.dtype == float else added.astype("str"))
+    write_table(pa.table(columns), path)
+
+
+def _xlsx(output: Output, path: Path) -> None:
+    from xlsxwriter import Workbook
+
+    limits.check(len(output.added), _SHEET_ROWS, "rows in one sheet", "Write CSV or parquet.")
+    columns = {name: _typed(output, name) for name in output.raw.names} | dict(output.added.items())
+    with Workbook(
+        path, {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
+    ) as book:
+        sheet = _Worksheet(book)
+        sheet.append(list(columns))
+        for row in zip(*(cells.tolist() for cells in columns.values()), strict=True):
+            sheet.append(row)
+
+
+class _Worksheet:
+    """Each value is written as its own type: text never becomes a formula, a link or a number."""
+
+    def __init__(self, book: Any) -> None:
+        self._sheet, self._row = book.add_worksheet("predictions"), 0
+        self._sheet.freeze_panes(1, 0)
+        self._time_formats = {
+            kind: book.add_format({"num_format": pattern})
+            for kind, pattern in [
+                (datetime.datetime, "yyyy-mm-dd hh:mm:ss"),
+                (datetime.date, "yyyy-mm-dd"),
+                (datetime.time, "hh:mm:ss"),
+                (datetime.timedelta, "[h]:mm:ss"),
+            ]
+        }
+
+    def append(self, values: Collection[object]) -> None:
+        for column, value in enumerate(values):
+            if value is not None and value is not pd.NA and value == value and value != "":
+                self._write(self._row, column, value)
+        self._row += 1
+
+    def _write(self, row: int, column: int, value: Any) -> None:
+        if isinstance(value, bool):
+            self._sheet.write_boolean(row, column, value)
+        elif (isinstance(value, float) and math.isfinite(value)) or (
+            isinstance(value, int | Decimal) and abs(value) < _EXACT_IN_A_SHEET
+        ):
+            self._sheet.write_number(row, column, value)
+        elif kinds := [kind for kind in self._time_formats if isinstance(value, kind)]:
+            self._sheet.set_column(column, column, 19)
+            self._sheet.write_datetime(row, column, value, self._time_formats[kinds[0]])
+        else:
+            text = as_text(value)
+            limits.check(len(text), _CELL_CHARACTERS, "characters in a cell", "Write CSV instead.")
+            if text.startswith("<r>") and text.endswith("</r>"):  # Or it is taken for markup.
+                self._sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+            else:
+                self._sheet.write_string(row, column, text)
+
+
+def _typed(output: Output, name: str) -> pd.Series:
+    """In the model's numeric columns, text that is a plain number becomes one."""
+    cells = output.raw.cells[name]
+    if name not in output.numeric or cells.dtype != "str":
+        return cells
+    text = pc.utf8_trim_whitespace(pa.chunked_array(pa.array(cells)).combine_chunks())
+    is_plain = numerals.matches(
+        text, rf"-?(0|[1-9]\d{{0,14}})([{output.decimal}]\d+)?([eE][-+]?\d+)?"
+    )
+    numbers = pd.Series(numerals.parse_plain(pc.if_else(is_plain, text, None), output.decimal))
+    is_other = ~is_plain & numerals.matches(text, "(?s:.+)")
+    return numbers.astype(object).mask(is_other, cells) if is_other.any() else numbers
+
+
+def _as_arrow(cells: pd.Series) -> Any:
+    """A sheet's column of mixed types becomes text."""
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) not in ("date", "boolean"):
+        cells = cells.map(as_text, na_action="ignore").astype("str")
+    return pa.array(cells, from_pandas=cells.dtype == object)
