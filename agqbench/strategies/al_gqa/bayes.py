@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
-from agqbench.learners.gaussian import Gaussian, row_dots
+from agqbench.learners.gaussian import Gaussian, Reals, row_dots
 from agqbench.queries import Kind
 from agqbench.strategies.al_gqa.base import MOST_REFERENCE_ROWS, CountOrAll, LinearStrategy
 from agqbench.strategies.al_gqa.corners import Levels
@@ -102,7 +102,7 @@ class ExpectedGain:
             levels,
             self._mean[np.newaxis],
             np.sqrt(self._covariance.diagonal())[np.newaxis],
-            missing.any(axis=0, keepdims=True),
+            np.atleast_2d(missing.any(axis=0)),
         )
 
     def __call__(self, rows: Floats, free: Bools) -> Floats:
@@ -132,7 +132,7 @@ class ExpectedGain:
         return np.where(free | self._too_wide, -np.inf, gains)
 
 
-def _gain(centres: Floats, variances: Floats, reaches: Floats) -> Floats:
+def _gain(centres: Floats, variances: Floats, reaches: Reals) -> Floats:
     """What seeing the score itself would gain, times the share of that which its sign tells."""
     z = np.minimum(np.abs(centres) / np.sqrt(variances), _SUREST)
     unlikely = ndtr(-z)

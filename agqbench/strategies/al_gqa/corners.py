@@ -1,5 +1,6 @@
 """The corners that stand for a generalized query (Section 3.3), in a linear model's columns."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -55,8 +56,8 @@ class Levels(NamedTuple):
         Where there would be over MOST_CORNERS, the attributes that matter most under `weights`
         stay at their most positive level: their other corners add the least to the noisy-or.
         """
-        choices = [self._choices(position, weights) for position in np.flatnonzero(free)]
-        if self.counts(free) > MOST_CORNERS:
+        choices = [self._choices(at, weights) for at in np.flatnonzero(free).tolist()]
+        if math.prod(len(choice.patterns) for choice in choices) > MOST_CORNERS:
             choices.sort(key=lambda choice: np.ptp(choice.effects))
         corners = row[np.newaxis]
         for own, patterns, effects in choices:

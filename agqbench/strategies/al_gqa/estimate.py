@@ -26,6 +26,17 @@ class Model(NamedTuple):
     """alpha2 H^-1."""
 
 
+class Tangent(NamedTuple):
+    """A line above the log-likelihood of the label `no`, which is concave in u.
+
+    The tangent at a row's best candidate so far rules out most others without a search.
+    """
+
+    no: float
+    height: float
+    slope: float
+
+
 class Scratch(NamedTuple):
     freed: Ints
     corners: Floats
@@ -63,6 +74,7 @@ def estimate_all(
                 scratch.freed[n_free] = position
                 n_free += 1
                 count *= levels.starts[position + 1] - levels.starts[position]
+        best, tangent = to_beat[at], Tangent(-1.0, 0.0, 0.0)
         for position in range(scores.shape[1]):
             total = count
             if widen:
@@ -71,13 +83,18 @@ def estimate_all(
                 scratch.freed[n_free] = position
                 total *= levels.starts[position + 1] - levels.starts[position]
             no = 0.5**total
-            if total <= MOST_CORNERS and _best_possible(no) > to_beat[at]:
-                freed = scratch.freed[: n_free + widen]
-                _score_corners(model.weights, levels, row, score, freed, scratch.corners)
-                log_sum, pull = _noisy_or(scratch.corners[:total])
-                moved = _mean_corner(levels, row, freed, total, scratch)
-                give = pull * pull * _variance(model.give, variance, spread, moved, scratch)
-                scores[at, position] = _best_move(log_sum, give, no)
+            if total > MOST_CORNERS or (no != tangent.no and _best_possible(no) <= best):
+                continue
+            freed = scratch.freed[: n_free + widen]
+            _score_corners(model.weights, levels, row, score, freed, scratch.corners)
+            log_sum, pull = _noisy_or(scratch.corners[:total])
+            moved = _mean_corner(levels, row, freed, total, scratch)
+            give = pull * pull * _variance(model.give, variance, spread, moved, scratch)
+            bound = tangent.height + tangent.slope * (log_sum + tangent.slope * give / 2)
+            if no != tangent.no or bound > best:
+                scores[at, position], touching = _best_move(log_sum, give, no)
+                if scores[at, position] > best:
+                    best, tangent = scores[at, position], touching
 
 
 @subkernel
@@ -163,18 +180,20 @@ def _variance(give: Floats, of_row: float, spread: Floats, moved: int, scratch: 
 
 
 @subkernel
-def _best_move(log_sum: float, give: float, no: float) -> float:
+def _best_move(log_sum: float, give: float, no: float) -> tuple[float, Tangent]:
     """The largest log-likelihood(log_sum + t) - t^2 / (2 give), by Newton's method."""
     move = 0.0
     for steps_left in range(_NEWTON_STEPS, -1, -1):
         total = math.exp(log_sum + move)
         yes = -math.expm1(-total)
         ratio = total * (1 - yes) / yes if yes else 1.0
-        slope = (1 - no) * ratio - no * total - move / give
+        slope = (1 - no) * ratio - no * total
         bend = (1 - no) * ratio * (total + ratio - 1) + no * total + 1 / give
-        step = min(max(slope / bend, -_LONGEST_STEP), _LONGEST_STEP)
+        step = min(max((slope - move / give) / bend, -_LONGEST_STEP), _LONGEST_STEP)
         if abs(step) < _SHORTEST_STEP or not steps_left:
             break
         move += step
     log_yes = math.log(yes) if yes else log_sum + move
-    return (1 - no) * log_yes - no * total - move * move / (2 * give)
+    likelihood = (1 - no) * log_yes - no * total
+    tangent = Tangent(no, likelihood - slope * (log_sum + move), slope)
+    return likelihood - move * move / (2 * give), tangent

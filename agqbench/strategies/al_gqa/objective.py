@@ -132,22 +132,22 @@ class Objective:
     def minimum(self, start: Floats, root: Floats | None = None) -> Minimum:
         """The local minimum that L-BFGS reaches from `start`.
 
-        It moves in units of `root`, the `inverse_root` at or near `start`. The error is nearly
-        round in those units, so a few steps are enough.
+        Near a minimum, give its `inverse_root`: the error is round in those units, and a step or
+        two is enough. Farther off, such steps would leap into other valleys.
         """
         unit = self.alphas.labelled
-        axes = (self.inverse_root(start) if root is None else root) * np.sqrt(unit)
+        axes = np.eye(len(start)) if root is None else root * np.sqrt(unit)
 
         def at(move: Floats) -> tuple[float, Floats]:
             error, gradient = self(start + axes @ move)
             return error / unit, gradient @ axes / unit
 
+        still = np.zeros(len(start))
+        error, gradient = at(still)
+        if np.abs(gradient).max() <= _GRADIENT_TOLERANCE:
+            return Minimum(start, error * unit)  # Common, and SciPy takes long to see it.
         found = minimize(
-            at,
-            np.zeros(len(start)),
-            jac=True,
-            method="L-BFGS-B",
-            options={"gtol": _GRADIENT_TOLERANCE},
+            at, still, jac=True, method="L-BFGS-B", options={"gtol": _GRADIENT_TOLERANCE}
         )
         return Minimum(start + axes @ found.x, float(found.fun * unit))
 

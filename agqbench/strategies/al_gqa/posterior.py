@@ -1,6 +1,6 @@
 """Expectation propagation: a Gaussian over the weights, given labels and yes/no answers."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import erfcx
@@ -39,6 +39,9 @@ class Sites(NamedTuple):
 
 
 class Posterior:
+    _evidence: Evidence
+    _sites: Sites
+
     def __init__(self, prior: Gaussian, levels: Levels) -> None:
         self._levels = levels
         self._start_from(prior)
@@ -48,8 +51,8 @@ class Posterior:
         if not count:
             return
         blank = Sites(evidence.rows, np.zeros(count), np.zeros(count))
-        self._evidence = Evidence(*map(np.concatenate, zip(self._evidence, evidence, strict=True)))
-        self._sites = Sites(*map(np.concatenate, zip(self._sites, blank, strict=True)))
+        self._evidence = Evidence(*_joined(self._evidence, evidence))
+        self._sites = Sites(*_joined(self._sites, blank))
         for _ in range(_MOST_SWEEPS):
             before = self.belief.mean
             self._sweep()
@@ -110,3 +113,7 @@ class Posterior:
         return Sites(
             directions, precisions, precisions * centres + signs * hazards * totals / remaining
         )
+
+
+def _joined(first: tuple[Any, ...], second: tuple[Any, ...]) -> list[Any]:
+    return [np.concatenate(pair) for pair in zip(first, second, strict=True)]

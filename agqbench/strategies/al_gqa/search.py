@@ -15,7 +15,8 @@ class Score(Protocol):
     def one_more(self, rows: Floats, free: Bools, to_beat: Floats) -> Floats:
         """Rows by attributes: the worth with that attribute freed as well.
 
-        It is -inf where that is not allowed, and may be where it cannot be above `to_beat`.
+        It is -inf where that is not allowed, and may be where it is below the row's best or its
+        `to_beat`.
         """
         ...
 
