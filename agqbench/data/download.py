@@ -1,5 +1,6 @@
 """One ARFF file from OpenML, under a deadline: the client itself would wait for ever."""
 
+import logging
 import os
 import tempfile
 import threading
@@ -54,8 +55,20 @@ def _client(folder: Path) -> Iterator[Any]:
     with (
         _overriding(vars(openml.config), settings),
         _overriding(os.environ, {"OPENML_SKIP_PARQUET": "true"}),  # It would use plain HTTP.
+        _quiet(),
     ):
         yield openml
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The client warns through the root logger of things that users cannot act on."""
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(before)
 
 
 @contextmanager
@@ -71,7 +84,7 @@ def _overriding(settings: MutableMapping[str, Any], changes: dict[str, Any]) -> 
 
 
 def _call(request: Callable[[], Any], seconds: float) -> Any:
-    from openml.exceptions import OpenMLHashException, OpenMLServerException
+    from openml.exceptions import OpenMLServerException
 
     outcome: Future[Any] = Future()
 
@@ -89,9 +102,9 @@ def _call(request: Callable[[], Any], seconds: float) -> Any:
     except OpenMLServerException as error:
         raise AgqbenchError(f"OpenML says: {error.message:.200}.") from None
     except Exception as error:  # The client lets through whatever its own libraries raise.
-        kind = type(error).__name__
-        if kind == "ConnectionError":
+        kinds = {kind.__name__ for kind in type(error).__mro__}
+        if "ConnectionError" in kinds:
             raise UnreachableError("OpenML cannot be reached.") from None
-        if isinstance(error, OpenMLHashException) or kind == "ChunkedEncodingError":
+        if kinds & {"OpenMLHashException", "ChunkedEncodingError"}:
             raise AgqbenchError("the download from OpenML was cut short or damaged.") from None
-        raise AgqbenchError(f"OpenML failed: {' '.join(str(error).split()):.200}") from None
+        raise AgqbenchError(f"OpenML failed: {' '.join(str(error).split()):.200}.") from None

@@ -38,6 +38,7 @@ _DAY = (
 )
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?"
 _DATE = rf"(?i:(?:[a-z]+,? )?(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME})"
+_WITH_UNIT = r"[-+]?\d[\d.,]* ?\D{1,10}"
 
 _FEW_VALUES = 10
 _MANY_VALUES = 20
@@ -53,13 +54,15 @@ def guess_role(column: Column) -> Role:
         return Role.NUMERIC if column.declared.categories is None else Role.NOMINAL
     numbers = column.loose_numbers[~np.isnan(column.loose_numbers)]
     if column.words.any():
-        return Role.NUMERIC if _has_stray_words(column, numbers) else _role_of_text(column)
+        # Such a column is meant as numbers; reading it then names the first cell that is not one.
+        is_numeric = _has_stray_words(column, numbers) or _has_a_unit(column)
+        return Role.NUMERIC if is_numeric else _role_of_text(column)
     if not len(numbers):
         return Role.EMPTY
     if _are_whole(numbers):
         if _numbers_the_rows(column.name, numbers):
             return Role.IDENTIFIER
-        if column.holds_text and _has_leading_zeros(column):
+        if column.holds_text and _holds_padded_codes(column):
             return _role_of_text(column)
     return Role.NUMERIC
 
@@ -85,9 +88,19 @@ def _are_whole(numbers: Floats) -> bool:
     return bool((numbers == np.floor(numbers)).all())
 
 
-def _has_leading_zeros(column: Column) -> bool:
-    padded = column.text.filter(pc.starts_with(column.text, "0"))
-    return bool(matches(pc.unique(padded), r"0\d+").any())
+def _holds_padded_codes(column: Column) -> bool:
+    """Such as postcodes: all of one length, and some with a leading zero."""
+    text = column.text.filter(~np.isnan(column.loose_numbers))
+    shortest, longest = pc.min_max(pc.binary_length(text)).values()
+    return shortest == longest and bool(matches(pc.unique(text), r"0\d+").any())
+
+
+def _has_a_unit(column: Column) -> bool:
+    """Such as 12 kg, 15 kg and so on."""
+    spellings = column.spellings[1]
+    if len(spellings) <= _FEW_VALUES or not matches(spellings[:_FEW_VALUES], _WITH_UNIT).all():
+        return False
+    return len(pc.unique(pc.utf8_ltrim(spellings, "-+0123456789., "))) == 1
 
 
 def _numbers_the_rows(name: str, numbers: Floats) -> bool:
@@ -103,7 +116,7 @@ def _numbers_the_rows(name: str, numbers: Floats) -> bool:
 
 def _has_stray_words(column: Column, numbers: Floats) -> bool:
     """Whether the words are slips among numbers, and not part of a scale such as 2, 4, more."""
-    words, distinct = np.count_nonzero(column.words), len(np.unique(numbers))
+    words, distinct = int(column.words.sum()), len(np.unique(numbers))
     if distinct <= _FEW_VALUES:
         is_scale = words >= max(_FEW_VALUES, len(numbers) / 4)
         return len(numbers) >= words and not is_scale

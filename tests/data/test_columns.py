@@ -29,6 +29,7 @@ def table(cells, name="x", delimiter=","):
         (["$1,200.50", "-$3", "($4)", "5"], ",", [1200.5, -3, -4, 5]),
         (["12.3%", "100 %"], ",", [0.123, 1]),
         (["\u22122", "+1e-3", ".5", "5."], ",", [-2, 0.001, 0.5, 5]),
+        (["5", "07", "12"], ",", [5, 7, 12]),
         (["1", "NaN", "null", "#N/A"], ",", [1, np.nan, np.nan, np.nan]),
     ],
 )
@@ -58,6 +59,7 @@ def test_the_quick_way_agrees_with_the_full_one(cells, decimal):
         ([*range(20), *["unknown"] * 40], ",", "'unknown' is not a number"),
         (["1.5", "0.25", "1.234", "2,5"], ",", "'2,5' is not a number"),
         (["1", "-inf"], ",", "line 3, column 'x': '-inf' is infinite"),
+        ([f"{at} kg" for at in range(12)] * 3, ",", "'0 kg' is not a number"),
         (["1", "1e999"], ",", "infinite"),
         (["1,234", "5"], ",", "line 2.*thousands separator.*`decimal`"),
         (["5", "1.234"], ";", "line 3.*thousands separator"),

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from agqbench.support.errors import AgqbenchError
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 30
+_PLENTY_OF_ROWS = 10
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?")
 
@@ -38,19 +39,32 @@ def find_header(rows: Sequence[Row]) -> int:
     if not any(filled):
         raise AgqbenchError("the file is empty.")
     header = next(at for at, count in enumerate(filled) if count >= min(2, max(filled)))
-    # A title may have several cells ("Exported", "3 May"), but it has fewer than the header.
     length, _ = usual_length(rows)
     for at in range(header + 1, min(len(rows) - 1, header + _MOST_TITLE_ROWS)):
-        is_fuller = filled[at] > max(filled[:at]) and len(rows[at]) == length
-        if is_fuller and _reads_as_names(rows[at], rows[header:at], rows[at + 1 :]):
+        above, below = rows[header:at], rows[at + 1 :]
+        if len(rows[at]) != length or not _reads_as_names(rows[at], [*above, *below]):
+            continue
+        # A title may have several cells ("Exported", "3 May"), but it has fewer than the
+        # header, or a blank row or its length sets it apart from rows that are plainly data.
+        is_apart = filled[at] >= max(filled[at:]) and (
+            not filled[at - 1] or len(rows[header]) != length
+        )
+        if filled[at] > max(filled[header:at]) or (is_apart and _reads_as_data(below)):
             header = at
     return header
 
 
-def _reads_as_names(row: Row, above: Sequence[Row], below: Sequence[Row]) -> bool:
+def _reads_as_names(row: Row, others: Sequence[Row]) -> bool:
+    """No cell is a number, and none comes up again in its column."""
     names = {(at, fold(cell)) for at, cell in enumerate(row) if cell.strip()}
-    others = {(at, fold(cell)) for each in (*above, *below) for at, cell in enumerate(each)}
-    return not names & others and not any(_NUMBER.fullmatch(name) for _, name in names)
+    return not any(_NUMBER.fullmatch(name) for _, name in names) and not any(
+        (at, fold(cell)) in names for other in others for at, cell in enumerate(other)
+    )
+
+
+def _reads_as_data(rows: Sequence[Row]) -> bool:
+    rows = [row for row in rows if count_filled(row)]
+    return len(rows) >= _PLENTY_OF_ROWS or any(map(_NUMBER.fullmatch, chain(*rows)))
 
 
 def trim(

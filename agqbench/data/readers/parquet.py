@@ -1,5 +1,6 @@
 """Parquet files."""
 
+from json import JSONDecodeError
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +23,12 @@ def read_parquet(path: Path) -> RawTable:
             size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
             limits.check(size, limits.FILE_BYTES, "bytes unpacked", "Use a sample of the rows.")
             table = file.read()
-    except pa.ArrowException as error:
+        table.validate(full=True)
+        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    except (pa.ArrowException, UnicodeError, JSONDecodeError) as error:
         raise AgqbenchError(f"this is not a readable parquet file: {error}") from None
     require_distinct(table.column_names)
     # pandas stores its index last, where it would be taken for the target.
-    stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    table = table.select(sorted(table.column_names, key=lambda name: name not in stored))
+    table = table.select(sorted(table.column_names, key=lambda name: name not in index))
     cells = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
     return RawTable(cells, np.arange(1, len(cells) + 1), "row")
