@@ -70,7 +70,10 @@ def _fewest_queries(study: Study, leader: str, ranks: dict[str, float]) -> str:
     if len(first) > 1:
         return f"{listed([*map(study.name, first)])} tie for the fewest queries {goal}{basis}."
     who = study.name(leader) if leader in first else f"The baseline, {study.name(study.baseline)},"
-    return f"{who} needed the fewest queries {goal}{basis}."
+    wins, _, losses = study.tally(leader, study.baseline)
+    is_borne_out = wins > losses if leader in first else losses > wins
+    doubt = "" if is_borne_out else ", but that lead may be chance"
+    return f"{who} needed the fewest queries {goal}{basis}{doubt}."
 
 
 def _why_unranked(study: Study) -> str:
@@ -102,10 +105,10 @@ def _reduction(study: Study, strategy: str) -> str:
     if saving is None:
         return reach
     theirs_sum, ours_sum = np.sum(both, axis=0)
+    average = f", and {_fewer(saving.mean_of_reductions)} on the average data set"
     return (
         f"{reach} {where}{name} needed {_fewer(saving.ratio_of_sums)} in all "
-        f"({ours_sum:.0f} against {theirs_sum:.0f}), and {_fewer(saving.mean_of_reductions)} "
-        "on the average data set."
+        f"({ours_sum:.0f} against {theirs_sum:.0f}){average * (len(both) > 1)}."
     )
 
 

@@ -1,8 +1,9 @@
 """What the report rests on, and what it lacks."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from agqbench.experiment.manifest import Series
 from agqbench.report.study import Study
 from agqbench.report.table import Table
 from agqbench.report.wording import BLANK, count, listed
@@ -25,17 +26,23 @@ def unfinished(study: Study) -> Iterator[str]:
             "Means use each strategy's finished repeats, and tests those that both sides share. "
             "Run the config again to finish it."
         )
+    by_progress: dict[str, list[str]] = {}
     for dataset in dict.fromkeys(series.dataset for series in lacking):
-        by_state: dict[str, list[str]] = {}
-        for series in lacking:
-            if series.dataset == dataset:
-                state = f"{series.repeats - study.missing(series)} of {series.repeats}"
-                by_state.setdefault(state, []).append(series.strategy)
-        states = [
-            f"{state} for {'every strategy' if len(who) == len(study.strategies) else listed(who)}"
-            for state, who in by_state.items()
-        ]
-        yield f"Finished repeats on {dataset}: {'; '.join(states)}."
+        progress = _progress(study, [series for series in lacking if series.dataset == dataset])
+        by_progress.setdefault(progress, []).append(dataset)
+    for progress, labels in by_progress.items():
+        yield f"Finished repeats on {listed(labels)}: {progress}."
+
+
+def _progress(study: Study, lacking: Sequence[Series]) -> str:
+    by_state: dict[str, list[str]] = {}
+    for series in lacking:
+        state = f"{series.repeats - study.missing(series)} of {series.repeats}"
+        by_state.setdefault(state, []).append(series.strategy)
+    return "; ".join(
+        f"{state} for {'every strategy' if len(who) == len(study.strategies) else listed(who)}"
+        for state, who in by_state.items()
+    )
 
 
 def _undefined(study: Study) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The 2009 paper's claims beside our measurements."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
 from agqbench.experiment.store import Results
 from agqbench.report import tables
@@ -116,7 +117,11 @@ def _table_iii_questions(stopped: Questions) -> Table:
         *_headings("Examples"),
         *_headings("Certainty"),
     ]
-    method = f"AGQ's means per question. {STOPPING_RULE} {basis(study)}"
+    column_mean = fmean(row.dont_cares for row in TABLE_III.values())
+    method = (
+        f"AGQ's means per question. {STOPPING_RULE} The paper's means are as printed; its column "
+        f"of don't-cares averages {column_mean:.2f}. {basis(study)}"
+    )
     return Table("table-iii-questions", "", method, header, rows, footer=True)
 
 

@@ -138,7 +138,8 @@ def test_uncounted_questions_are_marked_and_yes_answers_counted(tmp_path):
 @pytest.mark.parametrize(
     ("curves", "opening"),
     [
-        ({"pool": [SLOW], "agq": [FAST]}, "agq needed the fewest.*That is 75% fewer queries"),
+        ({"pool": [SLOW], "agq": [FAST]}, "agq needed the fewest.*may be chance.*75% fewer"),
+        ({"pool": [SLOW] * 2, "agq": [FAST] * 2}, r"agq needed the fewest [a-z ]*error\. "),
         ({"pool": [FAST], "agq": [SLOW]}, "The baseline, pool, needed the fewest.*300% more"),
         ({"pool": [FAST], "agq": [FLAT]}, "The baseline.*agq needed more than 5 and pool 1"),
         ({"pool": [SLOW] * 3, "agq": [SLOW] * 3}, r"pool and agq tie.*not significant \(p = 1"),
