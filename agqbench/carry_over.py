@@ -1,5 +1,7 @@
 """Which of a journal's answers apply to a table, now that it may have changed."""
 
+import math
+import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, get_args
@@ -67,7 +69,7 @@ def check_query(query: Query, problem: Problem) -> None:
     if query.row is not None and not 0 <= query.row < len(table):
         raise AgqbenchError(f"the table has no row {query.row}.")
     if query.kind is Kind.LABEL and query.row is None:
-        raise AgqbenchError("its row is no longer in the table, or its values have changed.")
+        raise AgqbenchError("a question for a label must name its row.")
     if query.kind is Kind.ROW_SHARE and not query.matches(table).any():
         raise AgqbenchError("no row meets its conditions.")
 
@@ -77,7 +79,11 @@ def _can_test(attribute: Attribute, condition: Condition) -> bool:
     if operator in ("is missing", "is known"):
         return value is None
     if attribute.categories is None:
-        return operator in get_args(Operator) and isinstance(value, int | float)
+        return (
+            operator in get_args(Operator)
+            and isinstance(value, numbers.Real)
+            and math.isfinite(value)
+        )
     return operator in ("=", "!=") and value in attribute.categories
 
 
@@ -92,11 +98,13 @@ class _Translator:
     def step(self, entry: Entry) -> Step:
         query, answer = entry.step
         row = None if entry.row is None else self._find(entry.row, query.row or 0)
-        if query.kind is Kind.LABEL and row is not None:
+        if query.kind is Kind.LABEL:
+            if row is None:
+                raise AgqbenchError("its row is no longer in the table, or has changed too much.")
             if (code := self._labels.codes[row]) != UNKNOWN:
                 raise AgqbenchError(f"the table now gives its row the class {self.classes[code]}.")
             query = Query.from_row(Kind.LABEL, self._table, row)
-        elif query.kind is not Kind.LABEL:
+        else:
             conditions = tuple(map(self._condition, query.conditions))
             query = replace(query, conditions=conditions, row=row)
         step = self._in_present_classes(query, answer)
@@ -128,7 +136,9 @@ class _Translator:
             ids = [np.array(self._snapshot.identifiers[name], dtype=object) for name in names]
             has_id = np.all([a == record.ids[b] for a, b in zip(ids, names, strict=True)], axis=0)
         is_equal, is_close = differences == 0, differences <= most_typos(compared)
-        for matching in (has_id & is_equal, has_id & is_close, is_equal):
+        # IDs get renumbered or respelled. But if a copy is gone as well, so is this very case.
+        is_deleted = bool(names) and np.count_nonzero(is_equal) < record.copies
+        for matching in (has_id & is_equal, has_id & is_close, is_equal & (not is_deleted)):
             if rows := [row for row in np.flatnonzero(matching).tolist() if row not in self._taken]:
                 codes = self._labels.codes
                 return min(rows, key=lambda row: (codes[row] != UNKNOWN, abs(row - position)))

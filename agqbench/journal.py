@@ -1,5 +1,6 @@
 """Answers on disk: an append-only file of JSON lines. docs/interview.md gives the format."""
 
+import codecs
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -138,7 +139,7 @@ class Journal:
                     file.truncate(self._sound_size)
                     file.write(b"\n" * self._lacks_newline)
                     for line in chain([_HEADER] * is_new, lines):
-                        file.write(to_json(line) + b"\n")
+                        file.write(to_json(line, fallback=float) + b"\n")
                     file.flush()
                     os.fsync(file.fileno())
             finally:
@@ -162,7 +163,7 @@ class Journal:
                 if self.torn:
                     raise self._damaged(number - 1, "it is not JSON")
                 try:
-                    line = from_json(text, allow_inf_nan=False)
+                    line = _parse(text)
                 except ValueError:
                     self.torn = text
                     continue
@@ -177,7 +178,7 @@ class Journal:
             return
         header = None
         with suppress(ValueError):
-            header = from_json(text)
+            header = _parse(text)
         if not isinstance(header, dict) or header.get("type") != _HEADER["type"]:
             raise AgqbenchError(f"{self.path} is not an agqbench journal.")
         if header.get("format") != FORMAT:
@@ -212,12 +213,16 @@ class Journal:
         )
 
 
+def _parse(text: bytes) -> Any:
+    return from_json(text.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
+
+
 def _to_entry(line: Line, table: int) -> Entry:
     row = line["row"]
     conditions = tuple(Condition(str(name), *test) for name, *test in line["conditions"])
     query = Query(Kind(line["kind"]), conditions, line["about"], row and int(row["position"]))
     step = Step(query, Answer(line["answer"]) if line["type"] == "answer" else None)
-    record = row and RowRecord(dict(row["ids"]), dict(row["values"]))
+    record = row and RowRecord(dict(row["ids"]), dict(row["values"]), int(row["copies"]))
     return Entry(int(line["number"]), step, record, table)
 
 

@@ -18,6 +18,8 @@ class RowRecord(NamedTuple):
 
     ids: Mapping[str, str]
     values: Mapping[str, str | float | None]
+    copies: int
+    """How many rows had these values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +32,13 @@ class Snapshot:
     """The classes in the type that a Python user gave them; empty where they are just text."""
 
     def record(self, row: int) -> RowRecord:
-        cells = zip(self.table.attributes, self.table.values[row].tolist(), strict=True)
-        return RowRecord(
-            {name: column[row] for name, column in self.identifiers.items()},
-            {
-                each.name: None if np.isnan(number) else each.decode(number)
-                for each, number in cells
-            },
-        )
+        values, equal_rows = {}, np.arange(len(self.table))
+        for attribute, column in zip(self.table.attributes, self.table.values.T, strict=True):
+            number, others = column[row], column[equal_rows]
+            values[attribute.name] = None if np.isnan(number) else attribute.decode(number)
+            equal_rows = equal_rows[np.isnan(others) if np.isnan(number) else others == number]
+        ids = {name: column[row] for name, column in self.identifiers.items()}
+        return RowRecord(ids, values, len(equal_rows))
 
     def equals(self, other: "Snapshot") -> bool:
         return (

@@ -5,6 +5,7 @@ import io
 import json
 import shlex
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any
 
 import click
 
-from agqbench.cli.reading import FILE, file_options
+from agqbench.cli.reading import FILE, Command, file_options
 from agqbench.support.errors import AgqbenchError
 
 _INTERRUPTED = 130
@@ -36,7 +37,7 @@ def _options(context: click.Context, option: click.Parameter, pairs: tuple[str, 
     return options
 
 
-def _list_option(flag: str, summary: str) -> Any:
+def _list_option(flag: str, summary: str) -> Callable[[Command], Command]:
     return click.option(flag, metavar="A,B", multiple=True, callback=_names, help=summary)
 
 

@@ -1,7 +1,5 @@
 """A model's predictions as a few rules: the leaves of a shallow tree fitted to them."""
 
-import math
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -117,12 +115,10 @@ def _ranks(column: Floats) -> Floats:
 
 def _roundest(low: float, high: float) -> float:
     """A number with few digits from `low` up to, but not including, `high`."""
-    coarsest = -math.floor(math.log10(max(abs(low), abs(high))))
-    for digits in count(coarsest):
-        for cut in (round(low, digits), round(low / 2 + high / 2, digits)):
-            if low <= cut < high:
-                return cut + 0.0
-    raise AssertionError
+    cuts = (
+        float(f"{near:.{digits}g}") for digits in range(1, 18) for near in (low, low / 2 + high / 2)
+    )
+    return next(cut for cut in cuts if low <= cut < high)
 
 
 def _tightest(conditions: list[Condition]) -> list[Condition]:

@@ -157,7 +157,7 @@ class _Worksheet:
         if isinstance(value, bool):
             self._sheet.write_boolean(row, column, value)
         elif (isinstance(value, float) and math.isfinite(value)) or (
-            isinstance(value, int | Decimal) and abs(value) < _EXACT_IN_A_SHEET
+            isinstance(value, int | Decimal) and math.fabs(value) < _EXACT_IN_A_SHEET
         ):
             self._sheet.write_number(row, column, value)
         elif kinds := [kind for kind in self._time_formats if isinstance(value, kind)]:

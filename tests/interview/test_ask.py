@@ -1,0 +1,161 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from agqbench import ActiveLearner, Kind
+from agqbench.strategies.registry import STRATEGIES, resolve_strategy
+from tests.interview.clinic import ask, lines_of, patients, questions, run
+
+TYPED = {
+    Kind.LABEL: ["ill", "WELL", "well"],
+    Kind.ROW_SHARE: ["80%", "0.1", "well"],
+    Kind.CASE_SHARES: ["4/5", "well", "ill 30%, well 70%"],
+    Kind.ANY: ["yes", "n", "no"],
+}
+
+
+def test_it_shows_how_it_read_the_table_and_what_a_question_covers(journal):
+    patients(known=2).assign(site="Leeds", seen="2026-01-31").to_csv("patients.csv", index=False)
+    table = Path("patients.csv").read_bytes()
+    output = " ".join(ask(typed=["80%"]).split())
+    for part in (
+        "patient_id left out: an identifier",
+        "pain categories: mild, none, severe",
+        "site left out: the same in every row",
+        "seen left out: dates",
+        "2 ill, 2 well, 116 unknown",
+        "line patient_id",
+        "Predictions changed for",
+        "has not been measured",
+    ):
+        assert part in output
+    learner = ActiveLearner.load(journal)
+    assert f"covers {learner.history[0].query.matches(learner.problem.table).sum()} of" in output
+    assert Path("patients.csv").read_bytes() == table
+
+
+@pytest.mark.parametrize("name", sorted(STRATEGIES.keys() - {"agq-opt", "activeml"}))
+def test_every_strategy_resumes_with_the_questions_of_an_unbroken_interview(journal, name):
+    first, second, third = TYPED[resolve_strategy(name, {})[0].asks]
+    unbroken = ask("--strategy", name, "--journal", "other", typed=[first, "skip", second, third])
+    before = ask("--strategy", name, typed=[first, "skip", third, "quit", first])
+    after = ask(typed=["undo", second, third])
+    assert questions(before)[:3] + questions(after)[2:] == questions(unbroken)
+    patients(130, known=2).iloc[::-1].to_csv("patients.csv", index=False)
+    assert "The table has changed" in ask()
+    learner = ActiveLearner.load(journal)
+    assert learner.answers + len(learner.set_aside) == 3
+
+
+def test_unclear_answers_are_asked_again(journal):
+    output = ask(typed=["undo", "80", "", "maybe", "help", "80%"])
+    assert output.count("Not recorded") == 3
+    assert [line["answer"] for line in lines_of(journal, "answer")] == [{"ill": 0.8}]
+
+
+def test_a_messy_export_gets_the_same_questions(journal):
+    frame = patients(known=2)
+    frame.loc[::7, "pain"] = " " + frame.pain[::7].str.upper()
+    text = frame.to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n")
+    Path("messy.csv").write_text(f"Clinic export\r\n\r\n{text};;;;;\r\n", "utf-8-sig")
+    messy = run("ask", "messy.csv", "--target", "Outcome", typed=TYPED[Kind.ROW_SHARE])
+    assert questions(messy) == questions(ask(typed=TYPED[Kind.ROW_SHARE]))
+
+
+@pytest.mark.parametrize(
+    ("strategy", "typed"), [("region", "20%"), ("agq", "a 60%, c 40%"), ("pool", "b")]
+)
+def test_three_classes_in_a_new_column(journal, strategy, typed):
+    arguments = "--target", "grade", "--classes", "a, b,c", "--strategy", strategy
+    run("ask", "patients.csv", *arguments, "--ignore", "outcome", typed=[typed] * 3)
+    learner = ActiveLearner.load(journal)
+    assert (learner.answers, learner.classes_.tolist()) == (3, ["a", "b", "c"])
+
+
+def test_options_and_the_seed_are_remembered(journal):
+    output = ask("--option", "max_conditions=1", "--seed", "7", typed=["0.5"]) + ask(typed=["0.5"])
+    assert not any(" and " in question for question in questions(output))
+    assert [line["seed"] for line in lines_of(journal, "setup")] == [7]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--target", "outcom"], "Did you mean 'outcome'"),
+        (["--target", "grade"], "--classes"),
+        (["--positive", "il"], "Did you mean 'ill'"),
+        (["--classes", "ill,wel"], "Did you mean 'well'"),
+        (["--strategy", "agq-opt"], "simulated experts"),
+        (["--option", "max_conditions=0"], "max_conditions"),
+        (["--option", "noise"], "KEY=VALUE"),
+        (["--journal", "patients.csv"], "not an agqbench journal"),
+        (["--journal", "patients.csv/journal"], "patients.csv"),
+    ],
+)
+def test_bad_arguments_leave_nothing_behind(journal, arguments, message):
+    assert message in ask(*arguments, succeeds=False)
+    assert not journal.exists()
+
+
+def test_it_ends_when_no_row_is_left(journal):
+    patients(6, known=2).to_csv("patients.csv", index=False)
+    assert "nothing left to ask" in ask("--strategy", "random", typed=["ill"] * 9)
+
+
+def test_it_suggests_stopping_only_when_a_model_that_tells_rows_apart_has_settled(journal):
+    frame = patients(2000)
+    frame["outcome"] = frame.smoker.map({"yes": "ill", "no": "well"})[:1000]
+    frame.to_csv("patients.csv", index=False)
+    assert ask("--strategy", "pool", typed=["ill"] * 10).count("settled") == 1
+    frame.drop(columns="outcome").to_csv("patients.csv", index=False)
+    arguments = "--strategy", "pool", "--positive", "ill", "--journal", "other"
+    assert "settled" not in ask(*arguments, typed=["ill"] * 12)
+
+
+def test_cells_cannot_drive_the_terminal(journal):
+    patients(known=2).replace("mild", "[red]\x1b[2J:smile:").to_csv("patients.csv", index=False)
+    output = ask(typed=["\x1b[2J"])
+    assert "\x1b" not in output
+    assert r"[red]\x1b[2J:smile:" in output
+
+
+def test_a_second_process_is_turned_away_and_a_killed_one_loses_nothing(journal):
+    command = [sys.executable, "-m", "agqbench", "ask", "patients.csv", "--target", "outcome"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as first:
+        print("80%\n10%", file=first.stdin, flush=True)
+        third = next(line for line in first.stdout if line.startswith("Question 3"))
+        assert "in use by another process" in ask(succeeds=False)
+        assert "from 2 answers" in run("predict", journal, "patients.csv", "--out", "out.csv")
+        first.kill()
+    with journal.open("a") as file:
+        file.write('{"type":"answer","numb')
+    output = ask(typed=["0.5"])
+    assert questions(output)[0] == third.strip()
+    assert "cut off" in output
+    assert len(lines_of(journal, "answer")) == 3
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["--strategy", "{}:Mine"], ["--strategy", "pool", "--option", "learner={}:Model"]],
+)
+def test_a_journal_runs_outside_code_only_on_request(journal, monkeypatch, arguments):
+    module = f"mine_{len(arguments)}"
+    Path(f"{module}.py").write_text(
+        "from sklearn.linear_model import LogisticRegression as Model\n"
+        "from agqbench.strategies.random import Random as Mine\n"
+        "open('imported', 'w').close()\n"
+    )
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    ask(*(each.format(module) for each in arguments), typed=["ill"])
+    del sys.modules[module]
+    Path("imported").unlink()
+    predict = "predict", journal, "patients.csv", "--out", "out.csv"
+    assert "--trust-code" in run(*predict, succeeds=False)
+    assert "name it again" in ask(succeeds=False)
+    assert not Path("imported").exists()
+    run(*predict, "--trust-code")
+    assert Path("imported").exists()

@@ -1,0 +1,131 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agqbench import ActiveLearner, AgqbenchError, Answer, Condition
+from agqbench.data.frames import to_table
+from agqbench.data.labels import Labels
+from agqbench.journal import Journal, Setup
+from agqbench.snapshot import Snapshot
+from tests.interview.clinic import FEATURES, patients, teach
+
+FIXTURES = Path(__file__).parent / "fixtures"
+FRAME = patients(12)
+
+
+def start(path):
+    return ActiveLearner(FRAME[FEATURES], None, "al-us", classes=["ill", "well"], journal=path)
+
+
+@settings(deadline=None, max_examples=40)
+@given(
+    st.lists(
+        st.tuples(st.none() | st.floats(allow_infinity=False), st.none() | st.text(), st.text()),
+        min_size=1,
+    )
+)
+def test_a_snapshot_comes_back_exactly(tmp_path_factory, rows):
+    numbers, words, ids = map(list, zip(*rows, strict=True))
+    frame = pd.DataFrame({"x": np.array(numbers, float), "\n": pd.Series(words, dtype=object)})
+    labels = Labels(("a", "é"), np.arange(len(rows)) % 3 - 1, 1)
+    snapshot = Snapshot(to_table(frame), labels, "y", {"id": ids})
+    path = tmp_path_factory.mktemp("snapshot") / "journal"
+    Journal(path).update(Setup("pool", {}, 0), snapshot)
+    back = Journal(path).snapshot
+    np.testing.assert_array_equal(back.table.values, snapshot.table.values)
+    assert back.equals(snapshot)
+    assert all(json.loads(line) for line in path.read_bytes().splitlines())
+
+
+def test_a_write_cut_off_anywhere_loses_only_the_unfinished_line(journal):
+    unbroken = teach(start(journal), FRAME, 3)
+    whole = journal.read_bytes()
+    ends = np.cumsum([len(line) for line in whole.splitlines(keepends=True)])
+    for cut in sorted({*range(0, len(whole), 61), *ends, *(ends - 1), *(ends - 2)}):
+        journal.write_bytes(whole[:cut])
+        learner = start(journal)
+        assert learner.answers == sum(ends[-3:] - 1 <= cut)
+        teach(learner, FRAME, 3 - learner.answers)
+        assert ActiveLearner.load(journal).history == unbroken.history
+        assert all(json.loads(line) for line in journal.read_bytes().splitlines())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b'"number":1', b'"number:1', "line 9, is damaged"),
+        (b'"kind":"label"', b'"kind":"riddle"', "line 9, is damaged"),
+        (b'"yes"],"values":[', b'"yes"],"values":[7', "impossible value"),
+        (b'"rows":12', b'"rows":13', "wrong number of rows"),
+        (b'"format":1', b'"format":2', "Upgrade agqbench"),
+        (b'{"type":"agqbench-journal","format":1}', b"a,b", "not an agqbench journal"),
+    ],
+)
+def test_a_damaged_journal_is_named_and_left_alone(journal, old, new, message):
+    teach(start(journal), FRAME, 2)
+    damaged = journal.read_bytes().replace(old, new, 1)
+    journal.write_bytes(damaged)
+    with pytest.raises(AgqbenchError, match=message):
+        start(journal)
+    assert journal.read_bytes() == damaged
+
+
+def test_a_journal_saved_by_an_editor_still_opens(journal):
+    learner = teach(start(journal), FRAME, 2)
+    journal.write_bytes(b"\xef\xbb\xbf" + journal.read_bytes().replace(b"\n", b"\r\n\r\n"))
+    assert teach(start(journal), FRAME, 1).history[:2] == learner.history
+    assert ActiveLearner.load(journal).answers == 3
+
+
+def test_two_learners_cannot_interleave_their_answers(journal):
+    first, second = start(journal), start(journal)
+    teach(first, FRAME, 1)
+    with pytest.raises(AgqbenchError, match="changed by another"):
+        teach(second, FRAME, 1)
+    assert second.answers == 0
+
+
+def test_the_answer_is_synced_before_tell_returns(journal, monkeypatch):
+    learner, synced = start(journal), []
+    monkeypatch.setattr("os.fsync", lambda _: synced.append(len(Journal(journal).entries)))
+    teach(learner, FRAME, 2)
+    assert synced == [1, 2]
+
+
+def test_a_failed_write_can_be_tried_again(journal, monkeypatch):
+    learner = start(journal)
+
+    def disk_full(_):
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr("os.fsync", disk_full)
+        teach(learner, FRAME, 1)
+    assert teach(learner, FRAME, 1).history == ActiveLearner.load(journal).history
+    assert learner.answers == 1
+
+
+# These files must open in every later release. Add new ones; never rewrite them.
+@pytest.mark.parametrize(
+    ("name", "answers"),
+    [
+        ("region", [{"ill": 0.8}, None, {"ill": 0.25}]),
+        ("pool", ["ill", None, "well"]),
+        ("agq", [{"ill": 0.75, "well": 0.25}, None, {"ill": 0.0, "well": 1.0}]),
+        ("al-gqa-bayes", [True, None, False]),
+    ],
+)
+def test_format_1_still_opens(name, answers):
+    learner = ActiveLearner.load(FIXTURES / f"format-1-{name}.jsonl")
+    assert [step.answer for step in learner.history] == [
+        None if value is None else Answer(value) for value in answers
+    ]
+    assert learner.snapshot.table.names == tuple(FEATURES)
+    assert learner.snapshot.record(0).ids == {"patient_id": "P0100"}
+    assert all(isinstance(each, Condition) for each in learner.history[0].query.conditions)
+    np.testing.assert_allclose(learner.predict_proba(FRAME).sum(axis=1), 1, rtol=1e-6)

@@ -1,0 +1,117 @@
+import datetime
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from agqbench import ActiveLearner
+from tests.interview.clinic import FEATURES, ask, patients, run
+
+ADDED = ["predicted_outcome", "probability_ill", "probability_well"]
+NEW = patients(40, seed=2, first=500)
+
+
+@pytest.fixture
+def predict(journal):
+    ask("--strategy", "al-us", typed=["ill", "well", "ill"])
+    return lambda table, out="out.csv", **more: run("predict", journal, table, "--out", out, **more)
+
+
+def as_written(path, **keywords):
+    return pd.read_csv(path, dtype=str, keep_default_na=False, **keywords)
+
+
+def test_columns_in_any_order_come_back_as_they_were(predict, journal):
+    frame = NEW.iloc[:, ::-1].assign(code="007", note='a, "b"\nc', sum="=1+1")
+    frame.loc[0, "pain"], frame.loc[1, "age"] = "dreadful", None
+    frame.to_csv("new.csv", index=False)
+    Path("patients.csv").unlink()
+    assert "missing in 1 row, such as 'dreadful'" in predict("new.csv")
+    pd.testing.assert_frame_equal(as_written("out.csv").drop(columns=ADDED), as_written("new.csv"))
+    learner, out = ActiveLearner.load(journal), pd.read_csv("out.csv")
+    assert out.predicted_outcome.tolist() == learner.predict(frame).tolist()
+    np.testing.assert_allclose(out[ADDED[1:]], learner.predict_proba(frame), atol=1e-6)
+    predict("out.csv", "again.csv")
+    assert list(as_written("again.csv"))[-6:] == ADDED + [f"{name}_2" for name in ADDED]
+
+
+def test_a_csv_keeps_its_separator_decimal_mark_and_byte_order_mark(predict):
+    NEW.to_csv("new.csv", index=False, sep=";", decimal=",", encoding="utf-8-sig")
+    predict("new.csv")
+    lines = [Path(name).read_bytes().splitlines() for name in ("new.csv", "out.csv")]
+    assert all(after.startswith(before + b";") for before, after in zip(*lines, strict=True))
+    assert pd.read_csv("out.csv", sep=";", decimal=",").probability_ill.between(0, 1).all()
+
+
+@pytest.mark.parametrize("source", ["csv", "xlsx", "parquet"])
+@pytest.mark.parametrize("out", ["csv", "tsv", "xlsx", "parquet"])
+def test_every_format_gives_the_same_table(predict, journal, source, out):
+    getattr(NEW, f"to_{source.replace('xlsx', 'excel')}")(f"new.{source}", index=False)
+    predict(f"new.{source}", f"out.{out}")
+    read = {
+        "csv": pd.read_csv,
+        "tsv": pd.read_table,
+        "xlsx": partial(pd.read_excel, engine="openpyxl"),
+    }.get(out, pd.read_parquet)
+    written = read(f"out.{out}")
+    pd.testing.assert_frame_equal(written.drop(columns=ADDED), NEW, check_dtype=False)
+    assert written.predicted_outcome.tolist() == ActiveLearner.load(journal).predict(NEW).tolist()
+
+
+def test_text_stays_text_in_spreadsheets(predict):
+    texts = ["=1+1", "007", "http://example.org", "1e5", "{=A1}", "<r><t>x</t></r>", "TRUE"]
+    frame = NEW[: len(texts)].assign(**{"=note": texts, "day": datetime.date(2026, 1, 31)})
+    frame.assign(big=2**60 + 1, tags=[[1, 2]] * len(frame)).to_parquet("new.parquet")
+    predict("new.parquet", "out.xlsx")
+    columns = {cells[0].value: cells for cells in openpyxl.load_workbook("out.xlsx").active.columns}
+    assert [(cell.value, cell.data_type) for cell in columns["=note"]] == [
+        (text, "s") for text in ["=note", *texts]
+    ]
+    assert columns["day"][1].value == datetime.datetime(2026, 1, 31)
+    assert (columns["age"][1].value, columns["big"][1].value) == (NEW.age[0], str(2**60 + 1))
+    predict("out.xlsx")
+    assert as_written("out.csv")["'=note"][0] == "'=1+1"
+    predict("new.parquet")
+    assert as_written("out.csv").tags[0] == "[1, 2]"
+
+
+@pytest.mark.parametrize("columns", [["patient_id", *FEATURES, "outcome"], [*FEATURES, "outcome"]])
+def test_accuracy_leaves_out_what_the_interview_saw(predict, columns):
+    pd.concat([NEW, patients()])[columns].to_csv("all.csv", index=False)
+    output = predict("all.csv")
+    out = pd.read_csv("out.csv")[:40]
+    right = (out.outcome == out.predicted_outcome).sum()
+    assert f"never saw: {right / 40:.1%} ({right} of 40)" in output
+    assert "of 113)" in output
+    assert "7 labelled rows that the model learned from" in output
+
+
+def test_ids_tell_a_corrected_row_from_a_new_case_with_the_same_values(predict):
+    seen = patients(known=2).dropna(subset="outcome")
+    pd.concat([seen.assign(age=19), seen[:3].assign(patient_id="new")]).to_csv("a.csv", index=False)
+    output = predict("a.csv")
+    assert "of 3)" in output
+    assert "4 labelled rows that" in output
+
+
+def test_other_classes_count_as_the_rest_only_against_a_positive_one(predict):
+    NEW.replace("well", "cured").to_csv("new.csv", index=False)
+    assert "none of the model's classes in" in predict("new.csv")
+    patients().drop(columns="outcome").to_csv("patients.csv", index=False)
+    ask("--positive", "ill", "--journal", "rest", typed=["0.5"])
+    assert "of 40)" in run("predict", "rest", "new.csv", "--out", "out.csv")
+
+
+def test_refusals_write_nothing(predict, journal):
+    Path("link.csv").symlink_to(journal)
+    NEW.drop(columns="age").to_csv("new.csv", index=False)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert "overwrite the input" in predict("patients.csv", "./patients.csv", succeeds=False)
+    assert "overwrite the input" in predict("patients.csv", "link.csv", succeeds=False)
+    assert ".xlsx" in predict("patients.csv", "out.xls", succeeds=False)
+    assert "'age'" in predict("new.csv", succeeds=False)
+    assert "not exist" in run("predict", "none", "new.csv", "--out", "o.csv", succeeds=False)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
