@@ -63,7 +63,7 @@ def check_query(query: Query, problem: Problem) -> None:
     for condition in query.conditions:
         attribute = table.attributes[table.position(condition.attribute)]
         if not _can_test(attribute, condition):
-            raise AgqbenchError(f"the table has no values for which {condition} makes sense.")
+            raise AgqbenchError(f"{condition} does not fit the values that the column has.")
     if query.about not in classes and (query.about or query.kind in (Kind.ROW_SHARE, Kind.ANY)):
         raise AgqbenchError(unknown_name("class", str(query.about), classes))
     if query.row is not None and not 0 <= query.row < len(table):

@@ -80,6 +80,10 @@ class Journal:
             raise AgqbenchError(
                 f"{self.path} is in use by another process. Quit that one, or use another journal."
             ) from None
+        except OSError as error:
+            raise AgqbenchError(
+                f"cannot write {self.path}: {error.strerror}. Put the journal somewhere else."
+            ) from None
         try:
             if (self._file.stat().st_size if self._file.exists() else 0) != self._size:
                 raise AgqbenchError(

@@ -184,13 +184,15 @@ class ActiveLearner:
                 raise AgqbenchError(f"{journal.path} is about {before.target!r}. {fix}")
             if not any(find_column(name, now.table.names) for name in before.table.names):
                 raise AgqbenchError(f"{journal.path} is about a table with other columns. {fix}")
-            kinds = {entry.step.query.kind for entry in journal.entries.values()}
-            if kinds != {self.strategy_class.asks}:
+            kinds = {each.step.query.kind for each in journal.entries.values() if each.step.answer}
+            if kinds - {self.strategy_class.asks, Kind.LABEL}:
                 raise AgqbenchError(
                     f"{journal.path} holds answers to {journal.setup.strategy}, and "
                     f"{self._strategy_name} asks another kind of question. {fix}"
                 )
-        return carry_over(journal, self.snapshot, self.problem)
+        steps, set_aside = carry_over(journal, self.snapshot, self.problem)
+        asks = self.strategy_class.asks  # What another strategy asked needs no skipping.
+        return {n: s for n, s in steps.items() if s.answer or s.query.kind is asks}, set_aside
 
     def _setup(self) -> Setup:
         try:
@@ -210,7 +212,7 @@ class ActiveLearner:
             raise AgqbenchError(
                 "this question is already answered or skipped. `undo` takes that back."
             )
-        if query.kind is not self.strategy_class.asks:
+        if query.kind not in (self.strategy_class.asks, Kind.LABEL):
             raise AgqbenchError(f"{self._strategy_name} cannot learn from a {query.kind} question.")
         check_query(query, self.problem)
         if query.kind is Kind.LABEL and self.problem.labels.codes[query.row] != UNKNOWN:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from agqbench.data.labels import UNKNOWN
 from agqbench.interview import views
 from agqbench.interview.movement import CALM, CALM_ANSWERS, Movement
 from agqbench.interview.replies import Command, expected_reply, parse_reply
@@ -81,7 +82,10 @@ class _Conversation:
                 learner.tell(query, reply)
                 self._show_move()
         else:
-            screen.say("There is nothing left to ask.")
+            why = ": the table gives every row's class" * (
+                UNKNOWN not in learner.problem.labels.codes
+            )
+            screen.say(f"There is nothing left to ask{why}.")
         screen.say()
         views.show_rules(screen, self._movement, self._classes)
         screen.say(f"The model rests on {counted(learner.answers, 'answer')}.")

@@ -28,23 +28,25 @@ def familiarity(learner: ActiveLearner, values: Floats, ids: Mapping[str, Sequen
     taught[asked] = True
     levels = np.where(taught, Familiarity.TAUGHT, Familiarity.UNLABELLED)
     by_values = pd.Series(levels).groupby(_digests(known)).max()
-    found = by_values.reindex(_digests(values), fill_value=Familiarity.NEW).to_numpy(copy=True)
-    if ids:
-        known_ids = {name: learner.snapshot.identifiers[name] for name in ids}
-        rows = pd.Series(np.argsort(levels, kind="stable"))
-        by_id = rows.groupby(_id_digests(known_ids)[rows]).last()
-        namesakes = by_id.reindex(_id_digests(ids), fill_value=-1).to_numpy()
-        # Equal values under a new ID are another case; under a known ID, rows were renumbered.
-        found[namesakes < 0] = Familiarity.NEW
-        paired = np.flatnonzero(namesakes >= 0)
-        differences = np.zeros(len(paired), dtype=np.int64)
-        for ours, theirs in zip(known.T, values.T, strict=True):
-            differences += _comparable(ours[namesakes[paired]]) != _comparable(theirs[paired])
-        own_levels = levels[namesakes[paired]]
-        is_corrected = differences <= most_typos(known.shape[1])
-        found[paired] = np.where(
-            differences == 0, own_levels, np.maximum(found[paired], own_levels * is_corrected)
-        )
+
+    def of_equal_rows(rows: Floats) -> Ints:
+        return by_values.reindex(_digests(rows), fill_value=Familiarity.NEW).to_numpy()
+
+    if not ids:
+        return of_equal_rows(values)
+    order = np.argsort(levels, kind="stable")
+    known_ids = _id_digests({name: learner.snapshot.identifiers[name] for name in ids})
+    by_id = pd.Series(order).groupby(known_ids[order]).last()
+    namesakes = by_id.reindex(_id_digests(ids), fill_value=-1).to_numpy()
+    # Equal values under a new ID are another case. Under a known one, rows were renumbered.
+    is_paired = namesakes >= 0
+    rows, namesakes = values[is_paired], namesakes[is_paired]
+    differences = (_comparable(rows) != _comparable(known[namesakes])).sum(axis=1)
+    if_corrected = levels[namesakes] * (differences <= most_typos(known.shape[1]))
+    found = np.full(len(values), Familiarity.NEW)
+    found[is_paired] = np.where(
+        differences == 0, levels[namesakes], np.maximum(if_corrected, of_equal_rows(rows))
+    )
     return found
 
 

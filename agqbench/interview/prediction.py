@@ -11,6 +11,7 @@ from agqbench.carry_over import is_against_the_rest
 from agqbench.data.column import Column
 from agqbench.data.dataset import ReadOptions, read_like
 from agqbench.data.files import read_raw
+from agqbench.data.labels import UNKNOWN
 from agqbench.data.raw import RawTable
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Table
@@ -34,7 +35,7 @@ def predict_file(
             raise AgqbenchError(f"--out would overwrite the input {source}. Name another file.")
     write = writer_for(out)
     learner = ActiveLearner.load(journal, trust_code=trust_code)
-    if not learner.answers and (learner.problem.labels.codes < 0).all():
+    if not learner.answers and (learner.problem.labels.codes == UNKNOWN).all():
         raise AgqbenchError(
             f"{journal} holds no answer and no label yet. Run `agqbench ask` first."
         )

@@ -12,6 +12,7 @@ from agqbench.support.arrays import Bools, Floats, Ints
 MOST_RULES = 6
 _MOST_CONDITIONS = 3
 _MOST_CATEGORIES = 20
+_MOST_FEATURES = 3_000
 
 
 class Test(NamedTuple):
@@ -95,6 +96,7 @@ class _Feature(NamedTuple):
 
 def _features(table: Table) -> list[_Feature]:
     features = []
+    most_categories = max(1, min(_MOST_CATEGORIES, _MOST_FEATURES // max(1, len(table.names))))
     for attribute, column in zip(table.attributes, table.values.T, strict=True):
         name, categories = attribute.name, attribute.categories
         if categories is None:
@@ -103,7 +105,7 @@ def _features(table: Table) -> list[_Feature]:
             features.append(_Feature(name, column, categories[1], categories[0]))
         else:
             uses = np.bincount(column[~np.isnan(column)].astype(np.intp))
-            for code in np.argsort(-uses, kind="stable")[:_MOST_CATEGORIES]:
+            for code in np.argsort(-uses, kind="stable")[:most_categories]:
                 is_it = np.where(np.isnan(column), np.nan, column == code)
                 features.append(_Feature(name, is_it, categories[code]))
     return features

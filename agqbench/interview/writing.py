@@ -188,6 +188,6 @@ def _typed(output: Output, name: str) -> pd.Series:
 
 def _as_arrow(cells: pd.Series) -> Any:
     """A sheet's column of mixed types becomes text."""
-    if cells.dtype == object and pd.api.types.infer_dtype(cells) not in ("date", "boolean"):
+    if cells.dtype == object and len(set(map(type, cells.dropna()))) != 1:
         cells = cells.map(as_text, na_action="ignore").astype("str")
     return pa.array(cells, from_pandas=cells.dtype == object)

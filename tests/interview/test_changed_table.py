@@ -95,13 +95,22 @@ def test_shares_apply_while_their_conditions_and_class_do(journal):
         assert reason in aside.reason
 
 
+@pytest.mark.parametrize("strategy", ["region", "agq", "al-gqa-bayes"])
+def test_any_strategy_goes_on_from_labels(journal, labels, strategy):
+    first = open_on(FRAME, journal)
+    first.skip(first.ask())
+    learner = open_on(FRAME, journal, strategy=strategy)
+    assert labelled(learner, FRAME) == labels
+    assert teach(learner, FRAME, 1).history == ActiveLearner.load(journal).history
+
+
 def test_a_journal_of_another_task_is_refused_untouched(journal):
-    teach(open_on(FRAME, journal, FRAME.outcome[:9]), FRAME, 1)
+    teach(open_on(FRAME, journal, FRAME.outcome[:9], "region"), FRAME, 1)
     written = journal.read_bytes()
     with pytest.raises(AgqbenchError, match="about 'outcome'"):
         open_on(FRAME, journal, FRAME.outcome.rename("relapse"))
     with pytest.raises(AgqbenchError, match="other columns"):
         ActiveLearner(FRAME[FEATURES].add_prefix("x"), None, "pool", positive=1, journal=journal)
     with pytest.raises(AgqbenchError, match="another kind of question"):
-        open_on(FRAME, journal, strategy="region")
+        open_on(FRAME, journal, strategy="agq")
     assert journal.read_bytes() == written

@@ -61,6 +61,13 @@ def test_every_format_gives_the_same_table(predict, journal, source, out):
     assert written.predicted_outcome.tolist() == ActiveLearner.load(journal).predict(NEW).tolist()
 
 
+def test_times_of_day_survive_among_dates(predict):
+    days = [datetime.datetime(2026, 1, 31), datetime.datetime(2026, 2, 1, 9, 30)]
+    NEW[:2].assign(day=days).to_excel("new.xlsx", index=False)
+    predict("new.xlsx")
+    assert as_written("out.csv").day.tolist() == ["2026-01-31", "2026-02-01 09:30:00"]
+
+
 def test_text_stays_text_in_spreadsheets(predict):
     texts = ["=1+1", "007", "http://example.org", "1e5", "{=A1}", "<r><t>x</t></r>", "TRUE"]
     frame = NEW[: len(texts)].assign(**{"=note": texts, "day": datetime.date(2026, 1, 31)})
