@@ -148,7 +148,7 @@ class Query:
         for share in shares.values():
             if not (isinstance(share, numbers.Real) and 0 <= float(share) <= 1):
                 raise AgqbenchError(f"a share lies between 0 and 1, and {share!r} does not.")
-        total = sum(shares.values())
+        total = float(sum(shares.values()))
         unnamed = [name for name in classes if name not in shares]
         if len(unnamed) == 1 and total <= 1:
             shares[unnamed[0]] = 1 - total

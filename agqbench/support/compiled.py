@@ -9,6 +9,7 @@ kernels of its own folder.
 import hashlib
 import inspect
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -22,52 +23,57 @@ from agqbench.support.files import cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_CONFIG: Any = numba.config
+_QUIET_SECONDS = 60
 # Kernels work in arrays that their callers own. Without numba's reference counting (_nrt) they
 # cannot allocate, but they compile and run several times faster.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+SUBKERNEL_OPTIONS: Any = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, on first use, and keep it for later processes."""
+def kernel(function: Function, build: str = "") -> Function:
+    """Compile a function that Python calls, on first use, and keep it for later processes.
+
+    Call it with one set of types, or name a `build` for each: processes that compile different
+    types into one cache at the same moment could overwrite each other.
+    """
     compiled = numba.njit(**_OPTIONS)(function)
-    config: Any = numba.config
-    users_choice = config.CACHE_DIR
-    config.CACHE_DIR = str(
-        Path(users_choice or cache_dir() / "kernels")
-        / _kernel_digest(Path(inspect.getfile(function)).parent)
-    )
+    folder = _cache_root() / _kernel_digest(Path(inspect.getfile(function)).parent) / build
+    users_choice, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
     with suppress(RuntimeError):  # Nowhere to write: every process compiles for itself.
         compiled.enable_caching()
-    config.CACHE_DIR = users_choice
+    _CONFIG.CACHE_DIR = users_choice
     return cast(Function, compiled)
 
 
 def subkernel(function: Function) -> Function:
     """Compile a function that only kernels call, into its callers."""
-    return cast(
-        Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
-    )
+    return cast(Function, numba.njit(**SUBKERNEL_OPTIONS)(function))
+
+
+def _cache_root() -> Path:
+    return Path(_CONFIG.CACHE_DIR or cache_dir()) / "kernels"
 
 
 @cache
 def _kernel_digest(folder: Path) -> str:
     sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
-    kernels = [source for source in sources if b"kernel\n" in source]
+    kernels = [source for source in sources if b"support.compiled" in source]
     return hashlib.sha256(b"".join([Path(__file__).read_bytes(), *kernels])).hexdigest()[:16]
 
 
 class _Announcer(event.Listener):
-    """Explains the wait, in the first of however many processes to compile a folder's kernels."""
+    """Explains the wait, once for all the kernels and processes that compile at about one time."""
 
     def on_start(self, started: Any) -> None:
-        dispatcher = started.data["dispatcher"]
-        folder = dispatcher.stats.cache_path
-        if folder and dispatcher.py_func.__module__.startswith("agqbench."):
-            with suppress(OSError):
-                Path(folder, "announced").touch(exist_ok=False)
+        if not started.data["dispatcher"].py_func.__module__.startswith("agqbench."):
+            return
+        marker = _cache_root() / "announced"
+        with suppress(OSError):
+            if not marker.exists() or time.time() - marker.stat().st_mtime > _QUIET_SECONDS:
+                marker.touch()
                 logging.getLogger("agqbench").warning(
-                    "Compiling the %s kernels. This happens once and takes up to 20 seconds.",
-                    dispatcher.py_func.__module__.split(".")[-2],
+                    "Compiling kernels. This happens once, and takes up to half a minute."
                 )
 
     def on_end(self, ended: Any) -> None:

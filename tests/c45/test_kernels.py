@@ -42,12 +42,12 @@ def bag(weights, seed):
     return counts
 
 
-@settings(max_examples=60)
+@settings(max_examples=80)
 @given(
     seeds,
     st.integers(2, 130),
     st.sampled_from([0, 0, 0.1, 0.5]),
-    st.integers(2, 4),
+    st.sampled_from([2, 2, 3, 4]),
     st.sampled_from(["ones", "whole", "any"]),
 )
 def test_a_tree_equals_its_slow_twin(seed, rows, missing, n_classes, weighting):
@@ -63,13 +63,17 @@ def test_a_tree_equals_its_slow_twin(seed, rows, missing, n_classes, weighting):
     np.testing.assert_allclose(predict_proba(trees, X), [slow.predict(row) for row in X], atol=1e-9)
 
 
-@pytest.mark.parametrize("missing", [0, 0.6])
-def test_a_forest_is_the_mean_of_single_trees_on_its_bags(missing):
+@pytest.mark.parametrize(("missing", "classes"), [(0, 2), (0, 3), (0.6, 3)])
+def test_a_forest_is_the_mean_of_single_trees_on_its_bags(missing, classes):
     # Large enough to fill the first buffers, so that growing goes on in new ones.
     X, arities, _, rng = random_task(5, 600, missing)
-    y, weights, bag_seeds = rng.integers(3, size=600), rng.uniform(0, 1, 600), np.arange(40) * 999
-    singles = [grow_trees(X, arities, y, 3, bag(weights, seed)) for seed in bag_seeds]
-    forest = grow_trees(X, arities, y, 3, weights, bag_seeds)
+    y, weights, bag_seeds = (
+        rng.integers(classes, size=600),
+        rng.uniform(0, 1, 600),
+        np.arange(40) * 999,
+    )
+    singles = [grow_trees(X, arities, y, classes, bag(weights, seed)) for seed in bag_seeds]
+    forest = grow_trees(X, arities, y, classes, weights, bag_seeds)
     expected = np.mean([predict_proba(tree, X) for tree in singles], axis=0)
     np.testing.assert_allclose(predict_proba(forest, X), expected, atol=1e-12)
 

@@ -1,21 +1,24 @@
 """Sets of up to 64 things as one machine word."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
-from agqbench.support.compiled import subkernel
+from agqbench.support.compiled import SUBKERNEL_OPTIONS, Function, subkernel
 
 # numba turns a mix of signed and unsigned integers into floats, and checks every signed index for
 # being negative. Hot loops therefore count in unsigned integers.
 unsigned: Any = np.uint64
 signed: Any = np.int64
+_intrinsic: Callable[[Any], Any] = intrinsic
 ZERO, ONE, TWO, SIX, WORD = map(unsigned, (0, 1, 2, 6, 64))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def lowest_bit(context: Any, word: Any) -> Any:
     """The position of the lowest set bit of a word that is not zero."""
 
@@ -25,7 +28,34 @@ def lowest_bit(context: Any, word: Any) -> Any:
     return types.uint64(types.uint64), emit
 
 
+@_intrinsic
+def lower(context: Any, first: Any, second: Any) -> Any:
+    """`min` of two numbers as one instruction, where `min` itself would branch."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = arguments[0].type
+        minimum = builder.module.declare_intrinsic(
+            "llvm.minnum", [kind], ir.FunctionType(kind, [kind, kind])
+        )
+        return builder.call(minimum, arguments, fastmath=("nnan", "nsz"))
+
+    return types.float64(types.float64, types.float64), emit
+
+
 @subkernel
 def bit(position: Any) -> Any:
     """The word with only the bit for `position`, modulo 64."""
     return ONE << (position & (WORD - ONE))
+
+
+def by_weight_type(for_integers: Callable[[Any, Any], Any]) -> Callable[[Function], Function]:
+    """Compile a function, but `for_integers` instead where its last argument is an integer."""
+
+    def register(for_fractions: Any) -> Any:
+        @overload(for_fractions, jit_options=SUBKERNEL_OPTIONS, strict=False)
+        def choose(first: Any, weight: Any) -> Any:
+            return for_integers if isinstance(weight, types.Integer) else for_fractions
+
+        return for_fractions
+
+    return register

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agqbench.learners.c45.bits import ONE, unsigned
+from agqbench.learners.c45.layout import Weights
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import subkernel
 
@@ -28,10 +29,10 @@ def make_urn(weights: Floats) -> Urn:
 
 
 @subkernel
-def draw_bag(urn: Urn, seed: Any, counts: Floats) -> None:
+def draw_bag(urn: Urn, seed: Any, counts: Weights) -> None:
     """As many draws as there are rows, in proportion to weight."""
     for row in range(len(counts)):
-        counts[row] = 0.0
+        counts[row] = 0
     for _ in range(len(counts)):
         seed += _STEP
         share = _uniform(seed)
@@ -39,7 +40,7 @@ def draw_bag(urn: Urn, seed: Any, counts: Floats) -> None:
         drawn += unsigned(urn.cumulative[drawn] <= share)
         while urn.cumulative[drawn] <= share:
             drawn += ONE
-        counts[drawn] += 1.0
+        counts[drawn] += 1
 
 
 @subkernel

@@ -1,14 +1,19 @@
 """Trees grown and pruned in one depth-first walk, a whole forest in one compiled call."""
 
+from typing import Any
+
 import numpy as np
 
 from agqbench.learners.c45.binning import prepare
 from agqbench.learners.c45.bits import ONE, ZERO, signed
 from agqbench.learners.c45.bootstrap import Urn, draw_bag, make_urn
+from agqbench.learners.c45.entropy import LEAST_BRANCH_WEIGHT
 from agqbench.learners.c45.layout import (
+    CUT,
     DRAFT_NODE,
     ENTRY,
     EPSILON,
+    LANES,
     LEAF,
     NODE,
     NONE,
@@ -16,11 +21,13 @@ from agqbench.learners.c45.layout import (
     USAGE,
     Training,
     Trees,
+    Weights,
     Workspace,
+    count_of,
 )
 from agqbench.learners.c45.pruning import leaf_cost, prune
-from agqbench.learners.c45.routing import count_classes, distribute, next_child
-from agqbench.learners.c45.splits import LEAST_BRANCH_WEIGHT, choose_split
+from agqbench.learners.c45.routing import add_counts, distribute, next_child
+from agqbench.learners.c45.splits import choose_split
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import kernel, subkernel
 
@@ -40,10 +47,14 @@ def grow_trees(
     size = len(values) if is_bagged else np.maximum(weights, weights > 0).sum()
     n_classes = max(n_classes, 2)
     data, urn = prepare(values, arities, labels, n_classes, size), make_urn(weights)
+    # Two classes and whole weights have a build of their own, which counts in integers.
+    is_simple = n_classes == 2 and data.is_complete and (is_bagged or (weights == 1).all())
+    grow, weight = (_grow_simple, np.int32) if is_simple else (_grow_general, np.float64)
+    data = data._replace(n_classes=None) if is_simple else data
     room = 2 * len(values) + int(arities.sum())
     batches: list[Trees] = []
     while len(seeds):
-        work = _allocate(data, room)
+        work = _allocate(data, n_classes, weight, room)
         capacity = room + len(seeds) * min(room // 8 + 16, 4096)
         trees = Trees(
             arities,
@@ -51,7 +62,7 @@ def grow_trees(
             np.empty(capacity, NODE),
             np.empty((capacity, n_classes)),
         )
-        grown = _grow_until_full(data, work, urn, seeds, is_bagged, weights.copy(), trees)
+        grown = grow(data, work, urn, seeds, is_bagged, weights.astype(weight), trees)
         end = trees.roots[grown]
         batches.append(
             Trees(arities, trees.roots[:grown], trees.nodes[:end], trees.probabilities[:end])
@@ -61,22 +72,24 @@ def grow_trees(
     return batches[0] if len(batches) == 1 else _joined(batches)
 
 
-def _allocate(data: Training, room: int) -> Workspace:
+def _allocate(data: Training, n_classes: int, weight: Any, room: int) -> Workspace:
     attributes, rows = data.bins.shape
     words = rows // 64 + 1
-    cells = max(rows + 1, int(data.arities.sum()) + attributes) * data.n_classes
+    cells = (int(data.arities.sum()) + attributes) * n_classes
     return Workspace(
         usage=np.zeros(1, USAGE),
         nodes=np.empty(room, DRAFT_NODE),
-        counts=np.empty((room, data.n_classes)),
-        entries=np.empty(2 * room, ENTRY),
-        spare_entries=np.empty(rows, ENTRY),
+        counts=np.empty((room, n_classes), weight),
+        entries=np.empty(2 * room, ENTRY[weight]),
+        spare_entries=np.empty(rows, ENTRY[weight]),
         splits=np.empty(attributes, SPLIT),
-        histogram=np.zeros(cells),
-        occupied=np.zeros(words, np.uint64),
+        cuts=np.empty(rows, CUT[weight]),
+        by_category=np.zeros(cells, weight),
+        by_rank=np.zeros((LANES, (rows + 1) * n_classes), weight),
+        occupied=np.zeros((LANES, words), np.uint64),
         in_tree=np.empty((attributes, words), np.uint64),
-        known=np.empty(data.n_classes),
-        left=np.empty(data.n_classes),
+        known=np.empty(n_classes, weight),
+        left=np.empty(n_classes, weight),
     )
 
 
@@ -90,14 +103,13 @@ def _joined(batches: list[Trees]) -> Trees:
     return Trees(arities[0], *map(np.concatenate, parts))
 
 
-@kernel
 def _grow_until_full(
     data: Training,
     work: Workspace,
     urn: Urn,
     seeds: Ints,
     is_bagged: bool,
-    weights: Floats,
+    weights: Weights,
     trees: Trees,
 ) -> int:
     """Return how many trees fitted into `work` and `trees`."""
@@ -114,8 +126,12 @@ def _grow_until_full(
     return len(seeds)
 
 
+_grow_simple = kernel(_grow_until_full, "simple")
+_grow_general = kernel(_grow_until_full, "general")
+
+
 @subkernel
-def _plant_root(data: Training, work: Workspace, weights: Floats) -> None:
+def _plant_root(data: Training, work: Workspace, weights: Weights) -> None:
     end = ZERO
     for row in range(len(weights)):
         entry = work.entries[end]
@@ -137,7 +153,7 @@ def _grow_and_prune(data: Training, work: Workspace) -> None:
         node = work.nodes[index]
         if is_arriving:
             _arrive(data, work, index)
-        child = next_child(work, node)
+        child = next_child(work, index)
         if child != NONE:
             index, is_arriving = child, True
         elif node.attribute != LEAF and not work.usage[0].overflowed and prune(data, work, index):
@@ -149,15 +165,18 @@ def _grow_and_prune(data: Training, work: Workspace) -> None:
 @subkernel
 def _arrive(data: Training, work: Workspace, index: int) -> None:
     node = work.nodes[index]
-    node.weight, errors, is_whole = count_classes(work, node, work.counts[index])
+    for label in range(count_of(data.n_classes)):
+        work.counts[index, label] = 0
+    node.weight, node.leaf_errors = add_counts(data, work, node, work.counts[index])
     if node.is_new:
-        node.attribute, node.children, node.visited, node.errors = LEAF, 0, 0, errors
-        if errors >= EPSILON and node.weight > 2 * LEAST_BRANCH_WEIGHT - EPSILON:
-            choose_split(data, work, index, is_whole and node.weight < len(data.xlogx))
+        node.attribute, node.children, node.visited, node.errors = LEAF, 0, 0, node.leaf_errors
+        is_heavy = node.weight > 2 * LEAST_BRANCH_WEIGHT - EPSILON
+        if is_heavy and node.leaf_errors > data.harmless_errors:
+            choose_split(data, work, index)
         if node.attribute != LEAF:
             _add_children(data, work, index)
     if node.attribute == LEAF:
-        node.cost, node.is_new = leaf_cost(node.weight, errors), False
+        node.cost, node.is_new = leaf_cost(node.weight, node.leaf_errors), False
     else:
         distribute(data, work, index)
 
@@ -192,7 +211,7 @@ def _store(data: Training, work: Workspace, trees: Trees, root: int) -> int:
             trees.nodes[end].first_child = child
             end += 1
         source = node.parent if node.weight < EPSILON and at != root else index
-        for label in range(data.n_classes):
+        for label in range(count_of(data.n_classes)):
             trees.probabilities[at, label] = work.counts[source, label] / work.nodes[source].weight
         at += 1
     return end

@@ -4,13 +4,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agqbench.learners.c45.bits import TWO, unsigned
 from agqbench.support.arrays import Floats, Ints
+from agqbench.support.compiled import subkernel
 
 Records = Any
 """A structured array, or one element of it. In a kernel its fields are attributes."""
 
+Weights = Any
+"""An array of integer or of fractional weights."""
+
 EPSILON = 1e-6
 """Weights, gains and thresholds closer than this are equal, as in J48."""
+LANES = 4
+"""Numeric attributes are counted this many at a time, so that the additions overlap."""
 LEAF = -1
 NONE = -1
 
@@ -23,7 +30,17 @@ NODE = np.dtype(
     ]
 )
 
-ENTRY = np.dtype([("row", np.uint32), ("label", np.uint32), ("weight", np.float64)])
+ENTRY = {
+    weight: np.dtype([("row", np.uint32), ("label", np.uint32), ("weight", weight)])
+    for weight in (np.int32, np.float64)
+}
+CUT = {
+    weight: np.dtype(
+        [("entropy", np.float64), ("left", weight), ("below", np.uint32), ("above", np.uint32)],
+        align=True,
+    )
+    for weight in (np.int32, np.float64)
+}
 
 DRAFT_NODE = np.dtype(
     [
@@ -39,6 +56,7 @@ DRAFT_NODE = np.dtype(
         ("free", np.uint64),  # Entries from here on are unused.
         ("share", np.float64),  # Of the parent's entries that have the tested value.
         ("weight", np.float64),
+        ("leaf_errors", np.float64),
         ("errors", np.float64),  # Training errors of its subtree as grown.
         ("cost", np.float64),  # Pessimistic errors of its subtree as pruned.
         ("is_new", np.bool_),
@@ -62,41 +80,63 @@ class Training(NamedTuple):
     """Training rows with each value replaced by its bin: its category or its rank."""
 
     labels: Ints
-    n_classes: int
+    n_classes: int | None
+    """None for two, which the compiler then knows."""
     arities: Ints
     """0 for a numeric attribute."""
+    numeric: Ints
+    nominal: Ints
+    is_complete: bool
+    """Whether no value is missing."""
+    has_missing: Ints
+    has_close_levels: Ints
+    """Whether any two values are too close to cut between."""
     bins: Ints
     """Attributes by rows."""
+    ranks: Ints
+    """The bins of the numeric attributes again: groups by rows by lanes."""
     missing_bin: Ints
     """For each attribute, the bin after its last value."""
     levels: Floats
     """Attributes by bins: the value of each rank."""
     cells: Ints
-    """Rows by nominal attributes: where the row counts in the table of categories by classes."""
+    """Rows by nominal attributes: where the row counts in the workspace's `by_category`."""
     first_cell: Ints
     in_mean_gain: Ints
+    harmless_errors: float
+    """No subtree could mend this few errors, so a node with them is not worth splitting."""
     xlogx: Floats
     """n log2 n for whole n: bootstrap counts never need a logarithm."""
 
 
 class Workspace(NamedTuple):
-    """Scratch space for one tree at a time."""
+    """Scratch space for one tree at a time. Weights are integers wherever they can be."""
 
     usage: Records
     nodes: Records
-    counts: Floats
+    counts: Weights
     """Nodes by classes."""
     entries: Records
     spare_entries: Records
     splits: Records
-    histogram: Floats
-    """Bins by classes, flat; all zero between uses."""
+    cuts: Records
+    by_category: Weights
+    """Categories by classes, flat. This and the next two are all zero between uses."""
+    by_rank: Weights
+    """For each lane, ranks by classes, flat."""
     occupied: Ints
-    """A bit for each bin of the histogram; all zero between uses."""
+    """For each lane, a bit for each rank that has been counted."""
     in_tree: Ints
     """Attributes by words: a bit for each bin that the tree's training rows occupy."""
-    known: Floats
-    left: Floats
+    known: Weights
+    left: Weights
+
+
+@subkernel
+def count_of(n_classes: int | None) -> Any:
+    if n_classes is None:
+        return TWO
+    return unsigned(n_classes)
 
 
 class Trees(NamedTuple):

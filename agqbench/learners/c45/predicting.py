@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agqbench.learners.c45.bits import ONE, TWO, WORD, ZERO, lowest_bit, unsigned
+from agqbench.learners.c45.bits import ONE, WORD, ZERO, lowest_bit, unsigned
 from agqbench.learners.c45.layout import EPSILON, LEAF, Records, Trees
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import kernel, subkernel
@@ -35,8 +35,7 @@ def predict_proba(trees: Trees, values: Floats) -> Floats:
         pending=np.empty(2 * len(trees.nodes) + 1, _VISIT),
     )
     totals = np.zeros((len(values), trees.probabilities.shape[1]))
-    _add_votes(trees, np.require(values, np.float64, "CW"), block, totals)
-    totals /= len(trees.roots)
+    _add_votes(trees, np.require(values, np.float64, ["C", "W"]), block, totals)
     return totals
 
 
@@ -60,6 +59,7 @@ def _add_votes(trees: Trees, values: Floats, block: _Block, totals: Floats) -> N
                     _load(trees, block, rows, attribute)
                     block.loaded_for[attribute] = start
                 waiting = _split(trees, block, waiting, node, members, weight)
+        _normalize(votes, len(trees.roots))
 
 
 @subkernel
@@ -102,14 +102,23 @@ def _push(block: _Block, waiting: Any, node: Any, members: Any, weight: float) -
 
 @subkernel
 def _vote(probabilities: Floats, members: Any, weight: float, votes: Floats) -> None:
-    first, second = weight * probabilities[0], weight * probabilities[1]
-    while members:
-        row = lowest_bit(members)
-        members &= members - ONE
-        votes[row, 0] += first
-        votes[row, 1] += second
-        for label in range(TWO, unsigned(len(probabilities))):
-            votes[row, label] += weight * probabilities[label]
+    for label in range(ONE, unsigned(len(probabilities))):
+        vote = weight * probabilities[label]
+        voters = members if vote else ZERO
+        while voters:
+            votes[lowest_bit(voters), label] += vote
+            voters &= voters - ONE
+
+
+@subkernel
+def _normalize(votes: Floats, trees: int) -> None:
+    """The first class was not counted: it has what the others leave."""
+    for row in range(len(votes)):
+        rest = 1.0
+        for label in range(1, votes.shape[1]):
+            votes[row, label] = min(votes[row, label] / trees, 1.0)
+            rest -= votes[row, label]
+        votes[row, 0] = max(rest, 0.0)
 
 
 @subkernel

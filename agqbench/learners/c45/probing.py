@@ -1,14 +1,14 @@
 """What freeing one more attribute does to a forest's prediction, without predicting afresh.
 
-A candidate changes only the trees whose path tests it, and freeing an attribute changes only the
-trees that test it. So one walk down a tree serves every candidate, and few trees are walked again.
+One walk down a tree serves every candidate, as only the attributes on its path can change it. When
+an attribute is freed, only the walks that its sampled value diverts are made again.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from agqbench.learners.c45.bits import signed
+from agqbench.learners.c45.bits import ZERO, bit, signed, unsigned
 from agqbench.learners.c45.layout import LEAF, Records, Trees
 from agqbench.learners.c45.predicting import is_above
 from agqbench.support.arrays import Floats, Ints
@@ -23,7 +23,9 @@ class _State(NamedTuple):
     """For each case, summed over the trees."""
     shifts: Floats
     """Attributes by cases: what the attribute's sampled value would add to the votes."""
-    last_walk: Ints
+    diverted_by: Ints
+    """Trees by cases: a bit for each attribute, modulo 64, that would divert one of the walks."""
+    path: Ints
 
 
 class ForestProbe:
@@ -36,9 +38,10 @@ class ForestProbe:
             label,
             np.zeros(count),
             np.zeros((attributes, count)),
-            np.empty(attributes, np.int64),
+            np.full((len(trees.roots), count), ~ZERO),
+            np.empty(attributes, np.uint64),
         )
-        _tally(trees, self._state, LEAF, 1.0)
+        _tally(trees, self._state, 0, 1.0)
 
     def probabilities(self) -> Floats:
         return (self._state.votes + self._state.shifts) / len(self._trees.roots)
@@ -50,48 +53,60 @@ class ForestProbe:
 
 
 @kernel
-def _tally(trees: Trees, state: _State, tested: int, sign: float) -> None:
-    """Add or take out the trees that have a node on `tested`. Every tree has a LEAF."""
-    walk = 0
-    for attribute in range(len(state.last_walk)):
-        state.last_walk[attribute] = -1
-    for tree in range(len(trees.roots)):
-        end = trees.roots[tree + 1] if tree + 1 < len(trees.roots) else len(trees.nodes)
-        for index in range(trees.roots[tree], end):
-            if trees.nodes[index].attribute == tested:
-                for case in range(len(state.cases)):
-                    walk += 1
-                    _tally_case(trees, state, trees.roots[tree], case, sign, walk)
-                break
+def _tally(trees: Trees, state: _State, attribute: int, sign: float) -> None:
+    """Add or take out the walks that `attribute` diverts."""
+    for tree in range(unsigned(len(trees.roots))):
+        for case in range(unsigned(len(state.cases))):
+            if state.diverted_by[tree, case] & bit(unsigned(attribute)):
+                diverted_by = _tally_case(trees, state, unsigned(trees.roots[tree]), case, sign)
+                if sign > 0:
+                    state.diverted_by[tree, case] = diverted_by
 
 
 @subkernel
-def _tally_case(trees: Trees, state: _State, root: int, case: int, sign: float, walk: int) -> None:
+def _tally_case(trees: Trees, state: _State, root: Any, case: Any, sign: float) -> Any:
     own, sampled = state.cases[case], state.samples[case]
-    vote = _vote(trees, root, own, LEAF, 0.0, state.label)
+    vote, on_path = _walk(trees, state, root, case, signed(LEAF))
     state.votes[case] += sign * vote
-    node = trees.nodes[root]
-    while node.attribute != LEAF:
-        attribute = signed(node.attribute)
-        child = _child(trees, node, own[attribute])
-        other = _child(trees, node, sampled[attribute])
+    diverted_by, forks, node = on_path, 0, trees.nodes[root]
+    while on_path and node.attribute != LEAF:
+        attribute = unsigned(node.attribute)
+        child, other = _child(trees, node, own[attribute]), _child(trees, node, sampled[attribute])
         # Only the first node where the paths part matters for an attribute.
-        if other != child and state.last_walk[attribute] != walk:
-            state.last_walk[attribute] = walk
-            other_vote = _vote(trees, other, own, attribute, sampled[attribute], state.label)
+        if other != child and not _is_among(attribute, state.path, forks):
+            state.path[forks] = attribute
+            forks += 1
+            other_vote, beyond = _walk(trees, state, other, case, signed(attribute))
             state.shifts[attribute, case] += sign * (other_vote - vote)
+            diverted_by |= beyond
         node = trees.nodes[child]
+    return diverted_by
 
 
 @subkernel
-def _vote(trees: Trees, index: int, row: Floats, swapped: int, value: float, label: int) -> float:
+def _walk(trees: Trees, state: _State, index: Any, case: Any, swapped: int) -> tuple[float, Any]:
+    """The vote with the attribute `swapped` sampled, and the attributes that would divert it."""
+    diverted_by = ZERO
     while trees.nodes[index].attribute != LEAF:
         node = trees.nodes[index]
-        index = _child(trees, node, value if node.attribute == swapped else row[node.attribute])
-    return trees.probabilities[index, label]
+        attribute = unsigned(node.attribute)
+        child = _child(trees, node, state.cases[case, attribute])
+        other = _child(trees, node, state.samples[case, attribute])
+        diverted_by |= bit(attribute) * unsigned(child != other)
+        index = other if node.attribute == swapped else child
+    return trees.probabilities[index, unsigned(state.label)], diverted_by
 
 
 @subkernel
-def _child(trees: Trees, node: Records, value: float) -> int:
-    branch = int(value) if trees.arities[node.attribute] else int(is_above(value, node.threshold))
-    return node.first_child + branch
+def _child(trees: Trees, node: Records, value: float) -> Any:
+    is_nominal = trees.arities[unsigned(node.attribute)]
+    branch = int(value) if is_nominal else int(is_above(value, node.threshold))
+    return unsigned(node.first_child + branch)
+
+
+@subkernel
+def _is_among(attribute: Any, attributes: Ints, count: int) -> bool:
+    found = False
+    for at in range(count):
+        found |= attributes[at] == attribute
+    return found

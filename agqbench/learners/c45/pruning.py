@@ -2,9 +2,11 @@
 
 import math
 from statistics import NormalDist
+from typing import Any
 
-from agqbench.learners.c45.layout import EPSILON, LEAF, NONE, Records, Training, Workspace
-from agqbench.learners.c45.routing import count_classes, distribute, next_child
+from agqbench.learners.c45.bits import ONE
+from agqbench.learners.c45.layout import EPSILON, LEAF, NONE, Records, Training, Workspace, count_of
+from agqbench.learners.c45.routing import add_counts, distribute, next_child, swap
 from agqbench.support.compiled import subkernel
 
 _CONFIDENCE = 0.25
@@ -40,10 +42,7 @@ def _normal_limit(weight: float, errors: float) -> float:
 def prune(data: Training, work: Workspace, index: int) -> bool:
     """Prune a node whose children are pruned. True if a branch was raised: walk it again."""
     node = work.nodes[index]
-    leaf_errors = node.weight
-    for count in work.counts[index]:
-        leaf_errors = min(leaf_errors, node.weight - count)
-    as_leaf = leaf_cost(node.weight, leaf_errors)
+    as_leaf = leaf_cost(node.weight, node.leaf_errors)
 
     as_tree, tree_errors, heaviest = 0.0, 0.0, node.first_child
     for at in range(node.first_child, node.first_child + node.children):
@@ -52,7 +51,7 @@ def prune(data: Training, work: Workspace, index: int) -> bool:
         if work.nodes[at].weight > work.nodes[heaviest].weight - EPSILON:
             heaviest = at
     branch = work.nodes[heaviest]
-    collapses = node.is_new and tree_errors >= leaf_errors - _COLLAPSE_SLACK
+    collapses = node.is_new and tree_errors >= node.leaf_errors - _COLLAPSE_SLACK
     if node.is_new:
         node.errors, node.is_new = tree_errors, False
 
@@ -73,19 +72,35 @@ def prune(data: Training, work: Workspace, index: int) -> bool:
 def _cost_if_raised(data: Training, work: Workspace, index: int, top: int, enough: float) -> float:
     """The cost of the subtree at `top` given all the node's entries, or any cost above `enough`."""
     node, branch = work.nodes[index], work.nodes[top]
-    branch.start, branch.end, branch.free = node.start, node.end, node.free
+    start = node.start
+    if data.is_complete:
+        # Without missing values its own entries stay where they are; only the others are routed.
+        start += branch.end - branch.start
+        _swap_to_front(work.entries, node.start, branch.start, branch.end)
+    branch.start, branch.end, branch.free = start, node.end, node.free
     cost, at, is_arriving = 0.0, top, True
     while at != index and cost <= enough:
         current = work.nodes[at]
-        if is_arriving and current.attribute == LEAF:
-            weight, errors, _ = count_classes(work, current, work.left)
-            cost += leaf_cost(weight, errors)
+        if is_arriving and data.is_complete and current.start == current.end:
+            cost += current.cost
+            current.visited = current.children
+        elif is_arriving and current.attribute == LEAF:
+            for label in range(count_of(data.n_classes)):
+                work.left[label] = work.counts[at, label] * data.is_complete
+            weight, errors = add_counts(data, work, current, work.left)
+            cost += leaf_cost(float(weight), float(errors))
         elif is_arriving:
             distribute(data, work, at)
-        child = next_child(work, current)
+        child = next_child(work, at)
         is_arriving = child != NONE
         at = child if is_arriving else current.parent
     return cost
+
+
+@subkernel
+def _swap_to_front(entries: Records, front: Any, start: Any, end: Any) -> None:
+    for offset in range(min(start - front, end - start)):
+        swap(entries, front + offset, end - ONE - offset)
 
 
 @subkernel
