@@ -171,3 +171,9 @@ def test_an_answer_about_the_other_class_is_refused_and_costs_no_row():
     with pytest.raises(AgqbenchError, match="about ill"):
         strategy.tell(Query.from_row(Kind.ANY, table, 20, [0], "well"), Answer(True))
     assert strategy.in_pool[20]
+
+
+def test_a_table_too_wide_for_a_full_covariance_is_refused():
+    table, codes = labelled_table(rows=12, arities=(0,) * (base.MOST_WEIGHTS + 1))
+    with pytest.raises(AgqbenchError, match=r"3,001 weights.* over the limit"):
+        make(ALGQABayes, problem_of(table, codes))

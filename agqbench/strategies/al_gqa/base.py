@@ -13,9 +13,12 @@ from agqbench.learners.encoding import Standardizer, with_intercept
 from agqbench.queries import Answer, Condition, Kind, Query
 from agqbench.strategies.al_gqa.corners import Levels
 from agqbench.strategies.base import Problem, Strategy
+from agqbench.support import limits
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.errors import AgqbenchError
 
+MOST_WEIGHTS = 3_000
+"""Every question works with matrices of this size squared, in time that grows with its cube."""
 MOST_REFERENCE_ROWS = 5_000
 """A sum over the unlabelled rows is estimated from a sample of this many."""
 
@@ -43,6 +46,12 @@ class LinearStrategy(Strategy):
         self.table, labels = problem.table, problem.labels
         self.positive = labels.classes[labels.focus]
         self.standardize = Standardizer(self.table)
+        limits.check(
+            self.standardize.width,
+            MOST_WEIGHTS,
+            "weights, one for each column or category,",
+            "Ignore some columns, or use al-us.",
+        )
         self.levels = Levels.of(self.standardize)
         self.in_pool = labels.codes == UNKNOWN
         self.labelled = self.columns(self.table.values[~self.in_pool])
