@@ -1,6 +1,4 @@
-"""The features of region's model: smooth effects of single attributes, and their interactions."""
-
-from dataclasses import dataclass
+"""The features of region's model: the effects of single attributes, and their interactions."""
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -9,69 +7,42 @@ from scipy.special import ndtri
 from agqbench.data.table import Table
 from agqbench.learners.bins import Bins
 from agqbench.learners.gaussian import Reals
+from agqbench.support import limits
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import kernel
 
-
-@dataclass(frozen=True)
-class Design:
-    linear: float = 4.0
-    pairs: float = 1.0
-    constant: float = 2.0
-    pcs: float = 0.0
-    npcs: int = 4
-    decay: float = 1.0
-    z: float = 0.0
-    standardize: float = 0.0
-    budget: int = 240
-    landmarks: int = 100
-    ard: float = 0.5
-    scale: float = 0.0
-    fard: float = 0.0
-    passes: int = 3
-    damping: float = 0.7
-    overlap: bool = True
-    weight: float = 2.0
-    boundary: float = -1.0
-    rank: int = 29
-    beam: int = 4
-    sample: int = 1500
-    floor: float = 1e-4
-    power: int = 2
-    numeric: float = 0.27
-    missing: float = 0.5
-    settle: int = 150
-    rpow: float = 1.0
-    couple: float = 0.0
-    iters: int = 1
-    vmul: float = 1.0
-    rmul: float = 1.0
+MOST_EFFECTS = 8_000
+_WAVE_BUDGET = 240
+"""Features shared between the numeric attributes. Each still gets three, unless they are many."""
+_NUMERIC_VARIANCE = 0.35
+"""Between that of a two-valued attribute, 0.25, and that of a many-valued one, 0.5."""
+_TREND = 0.4
+"""The part of the slowest wave that follows normal scores, and so keeps rising in the tails."""
 
 
 class Effects:
-    """Centred features of single attributes, whose squares add up to 1 on average."""
+    """Centred features of single attributes. A row's squares add up to 1 on average."""
 
-    def __init__(self, sample: Table, design: Design) -> None:
+    def __init__(self, sample: Table) -> None:
         self.bins = Bins(sample)
-        self.codes = self.bins.encode(sample.values)
         starts = self.bins.starts
-        shares = np.bincount(self.codes.ravel(), minlength=starts[-1]) / max(len(sample), 1)
-        waves = max(3, design.budget // max(np.count_nonzero(sample.arities == 0), 1))
+        counts = np.bincount(self.bins.encode(sample.values).ravel(), minlength=starts[-1])
+        numeric = max(int(np.count_nonzero(sample.arities == 0)), 1)
+        waves = max(_WAVE_BUDGET // numeric, 3 if numeric <= 500 else 1)
         tables, variances = [], []
-        for at, bins in enumerate(self.bins.attributes):
-            own = shares[starts[at] : starts[at + 1]]
-            table = _bin_features(own, bins.nominal, waves, design)
-            variance = own @ np.square(table).sum(axis=1)
-            table *= max(variance, 0.01) ** (-design.standardize / 2)
-            tables.append(table)
-            variances.append(own @ np.square(table))
-        total = sum(each.sum() for each in variances) or 1.0
-        self.variances = np.concatenate([[], *variances]) / total
-        widths = np.array([table.shape[1] for table in tables], dtype=np.int64)
-        self.owners = np.repeat(np.arange(len(tables)), widths)
+        for bins, start in zip(self.bins.attributes, starts[:-1], strict=True):
+            shares = counts[start : start + bins.count] / len(sample)
+            tables.append(_features_by_bin(shares, bins.nominal, waves))
+            variances.extend(shares @ np.square(tables[-1]))
+        limits.check(
+            len(variances), MOST_EFFECTS, "features", "Drop some columns, or use `pool` instead."
+        )
+        total = sum(variances) or 1.0
+        self.variances: Floats = np.array(variances) / total
+        self._widths = np.array([table.shape[1] for table in tables], dtype=np.int64)
+        self.owners: Ints = np.repeat(np.arange(len(tables)), self._widths)
         """The attribute of each feature."""
-        self._widths = widths
-        self._offsets = np.cumsum([0, *np.repeat(widths, np.diff(starts))])
+        self._offsets = np.cumsum([0, *np.repeat(self._widths, np.diff(starts))])
         flat = np.concatenate([[], *(table.ravel() for table in tables)])
         self._flat = (flat / np.sqrt(total)).astype(np.float32)
 
@@ -81,8 +52,8 @@ class Effects:
         return features
 
 
-def _bin_features(shares: Floats, nominal: bool, waves: int, design: Design) -> Floats:
-    """Bins by features, for one attribute. A missing value is average, plus a feature of its own."""
+def _features_by_bin(shares: Floats, nominal: bool, waves: int) -> Floats:
+    """One attribute's features. A missing value is average in all but one, which is its own."""
     known, missing = shares[:-1] / (shares[:-1].sum() or 1.0), shares[-1]
     seen = np.flatnonzero(known)
     if len(seen) < 2:
@@ -92,46 +63,50 @@ def _bin_features(shares: Floats, nominal: bool, waves: int, design: Design) -> 
         table = table[:, :1] if len(seen) == 2 else table / np.sqrt(2)
         table[seen] -= known @ table
     else:
-        ranks = np.cumsum(known) - known / 2
-        orders = np.arange(1, min(len(seen) - 1, waves) + 1)
-        table = np.cos(np.pi * np.outer(ranks, orders)) / orders**design.decay
-        table[:, 0] = (1 - design.z) * table[:, 0] - design.z * 0.7 * ndtri(ranks)
-        table -= known @ table
-        table *= np.sqrt(design.numeric * (1 - known @ known) / (known @ np.square(table).sum(1)))
+        table = _waves(known, min(len(seen) - 1, waves))
     table = np.vstack([table, np.zeros(table.shape[1])])
-    if missing:
-        is_missing = np.arange(len(shares)) == len(known)
-        table = np.column_stack([table, (is_missing - missing) * np.sqrt(design.missing)])
-    return table
+    if not missing:
+        return table
+    is_missing = np.arange(len(shares)) == len(known)
+    return np.column_stack([table, (is_missing - missing) / np.sqrt(2)])
+
+
+def _waves(shares: Floats, count: int) -> Floats:
+    """Cosines of the rank. Fading as 1/k, they sum to a random walk: trends likely, steps possible."""
+    ranks, orders = np.cumsum(shares) - shares / 2, np.arange(1, count + 1)
+    table = np.cos(np.pi * np.outer(ranks, orders)) / orders
+    table[:, 0] += _TREND * (-ndtri(ranks) / np.sqrt(2) - table[:, 0])
+    table -= shares @ table
+    wanted = _NUMERIC_VARIANCE * (1 - shares @ shares)
+    return table * np.sqrt(wanted / (shares @ np.square(table)).sum())
 
 
 class Interactions:
-    """Nystroem features of the squared product of two rows' effects, weighted by relevance."""
+    """Nystroem features of a kernel on pairs and triples of effects, weighted by relevance."""
 
-    def __init__(self, landmarks: Reals, relevance: Floats, power: int) -> None:
-        self.power = power
+    def __init__(self, landmarks: Reals, relevance: Floats) -> None:
         self._weighted = (landmarks * relevance.astype(np.float32)).T
-        similarity = self._kernel(landmarks).astype(np.float64)
+        similarities = self._similarities(landmarks).astype(np.float64)
         identity = np.eye(len(landmarks))
-        root = np.linalg.cholesky(similarity + 1e-3 * (1 + similarity.max(initial=0)) * identity)
-        self._whiten = solve_triangular(root, identity, lower=True, check_finite=False).T.astype(
-            np.float32
-        )
-
-    def _kernel(self, effects):
-        dots = effects @ self._weighted
-        return dots * dots if self.power == 2 else dots * dots * (1 + dots) / 2
+        jitter = 1e-3 * (1 + similarities.max(initial=0))
+        root = np.linalg.cholesky(similarities + jitter * identity)
+        inverse = solve_triangular(root, identity, lower=True, check_finite=False)
+        self._whitening = inverse.T.astype(np.float32)
 
     def of(self, effects: Reals) -> Reals:
-        return self._kernel(effects) @ self._whiten
+        return self._similarities(effects) @ self._whitening
+
+    def _similarities(self, effects: Reals) -> Reals:
+        dots = effects @ self._weighted
+        return dots * dots * (1 + dots) / 2
 
 
 @kernel
 def _look_up(codes: Ints, flat: Reals, offsets: Ints, widths: Ints, features: Reals) -> None:
     for row in range(codes.shape[0]):
-        column = np.uint64(0)
+        column = np.uint64(0)  # Unsigned positions spare numba its check for negative ones.
         for attribute in range(codes.shape[1]):
             offset, width = np.uint64(offsets[codes[row, attribute]]), np.uint64(widths[attribute])
             for at in range(width):
-                features[row, column + at] = flat[offset + at]
+                features[row, column + np.uint64(at)] = flat[offset + np.uint64(at)]
             column += width

@@ -1,79 +1,111 @@
-"""region's learner: one share model a class, over a sample of the table."""
+"""region's learner: share models over a sample of the table, one a class or one for two."""
 
 import numpy as np
 
 from agqbench.data.labels import UNKNOWN, Labels
 from agqbench.data.table import Table
-from agqbench.learners.region_features import Design, Effects
-from agqbench.learners.share_model import Share, ShareModel
+from agqbench.learners.region_features import Effects
+from agqbench.learners.share_model import Prior, Share, ShareModel, View
 from agqbench.queries import Query
-from agqbench.support.arrays import Floats, Ints
+from agqbench.support.arrays import Bools, Floats, Ints
 
 _CHUNK = 2048
+_MOST_OPEN_LABELS = 150
+"""More initial labels than this are settled: fitted once, and not again with every answer."""
+_FIRST_BATCH = 500
+_INITIAL_FITS = 4
+_FEWEST_MEMBERS = 10
+_ADDED_MEMBERS = 50
 
 
 class ShareClassifier:
-    def __init__(self, table: Table, labels: Labels, rng: np.random.Generator, design: Design):
-        self._table, self._rng, self._design = table, rng, design
-        self._class_count = len(labels.classes)
-        order = rng.permutation(len(table))
-        self.rows = order[: design.sample]
-        self.sample = table.take(self.rows)
-        self.effects = Effects(self.sample, design)
-        self.held = self.effects.of(self.sample.values)
-        self._places = dict(zip(self.rows.tolist(), range(len(self.rows)), strict=True))
-        modelled = [labels.focus] if self._class_count == 2 else range(self._class_count)
-        self.models = {
-            code: ShareModel(self.effects, self.held, 1 / self._class_count, design)
-            for code in modelled
-        }
-        self._shares: dict[int, list[Share]] = {code: [] for code in modelled}
-        known = order[labels.codes[order] != UNKNOWN]
-        first = known[:400]
-        if len(first):
-            self.add_labels(first, labels.codes[first], 4)
-        if len(known) > design.settle:
-            for code, model in self.models.items():
-                model.settle()
-                self._shares[code] = []
-                for start in range(400, len(known), 400):
-                    rows = known[start : start + 400]
-                    model.absorb(self.effects.of(table.values[rows]), labels.codes[rows] == code)
+    """Holds the sample's rows, then any others that an answer is about."""
 
-    def add_labels(self, rows: Ints, codes: Ints, rounds: int = 1) -> None:
+    def __init__(self, table: Table, labels: Labels, order: Ints, size: int, prior: Prior) -> None:
+        """The sample is the first `size` rows in `order`, a shuffle of the table."""
+        self._table, self._order, self._class_count = table, order, len(labels.classes)
+        self.sample = table.take(order[:size])
+        self.effects = Effects(self.sample)
+        self._held = self.effects.of(self.sample.values)
+        self._places = {row: place for place, row in enumerate(order[:size].tolist())}
+        self.models = {
+            code: ShareModel(self.effects, self._held, 1 / self._class_count, prior)
+            for code in ([labels.focus] if self._class_count == 2 else range(self._class_count))
+        }
+        self._shares: dict[int, list[Share]] = {code: [] for code in self.models}
+        self._views: dict[int, View] = {}
+        known = order[labels.codes[order] != UNKNOWN]
+        if len(known) > _MOST_OPEN_LABELS:
+            self._settle(known, labels.codes[known])
+        elif len(known):
+            self.add_labels(known, labels.codes[known], _INITIAL_FITS)
+
+    def view(self, code: int) -> View:
+        """The rows held, as one class's model sees them."""
+        if code not in self._views:
+            self._views[code] = self.models[code].view(self._held)
+        return self._views[code]
+
+    def add_labels(self, rows: Ints, codes: Ints, fits: int = 1) -> None:
         places = self._hold(rows)
-        for code, model in self.models.items():
-            self._shares[code] += [
-                Share(place, float(label == code), None)
-                for place, label in zip(places[:, None], codes, strict=True)
-            ]
-            for _ in range(rounds):
-                model.fit(self.held, self._shares[code])
+        for code in self.models:
+            self._shares[code] += _as_shares(places, codes == code)
+            for _ in range(fits):
+                self._fit(code)
 
     def add_share(self, region: Query, code: int, share: float, noise: float) -> None:
-        places = np.flatnonzero(region.matches(self.sample))
-        if not len(places):
-            return
+        """Learn a class's share in a region. A region without rows teaches nothing."""
+        places: Ints = np.flatnonzero(region.matches(self.sample))
+        if len(places) < _FEWEST_MEMBERS and len(self.sample) < len(self._table):
+            rows = self._order[region.matches(self._table)[self._order]]
+            places = self._hold(rows[:_ADDED_MEMBERS])
         if code not in self.models:
             code, share = 1 - code, 1 - share
-        self._shares[code].append(Share(places, share, noise**2))
-        self.models[code].fit(self.held, self._shares[code])
-
-    def _hold(self, rows: Ints) -> Ints:
-        new = [row for row in rows.tolist() if row not in self._places]
-        if new:
-            self._places.update(
-                zip(new, range(len(self.held), len(self.held) + len(new)), strict=True)
-            )
-            self.held = np.vstack([self.held, self.effects.of(self._table.values[new])])
-        return np.array([self._places[row] for row in rows.tolist()])
+        if len(places):
+            self._shares[code].append(Share(places, share, noise))
+            self._fit(code)
 
     def predict_proba(self, values: Floats) -> Floats:
-        chances = np.empty((len(values), self._class_count))
+        chances = np.empty((len(values), len(self.models)))
         for start in range(0, len(values), _CHUNK):
             effects = self.effects.of(values[start : start + _CHUNK])
-            for code, model in self.models.items():
-                chances[start : start + _CHUNK, code] = model.at(effects)[1].chance
+            for column, model in zip(chances.T, self.models.values(), strict=True):
+                column[start : start + _CHUNK] = model.view(effects).chance
+        chances = chances.clip(1e-6, 1 - 1e-6)  # Single precision rounds to certainty.
         if self._class_count == 2:
-            chances[:, 1 - code] = 1 - chances[:, code]
+            both = [chances, 1 - chances]
+            return np.hstack(both if 0 in self.models else both[::-1])
         return chances / chances.sum(axis=1, keepdims=True)
+
+    def _fit(self, code: int) -> None:
+        self._views[code] = self.models[code].fit(self._shares[code], self.view(code))
+
+    def _hold(self, rows: Ints) -> Ints:
+        """The places of these rows among those held."""
+        if new := [row for row in rows.tolist() if row not in self._places]:
+            self._places |= {row: place for place, row in enumerate(new, len(self._held))}
+            self._held = np.vstack([self._held, self.effects.of(self._table.values[new])])
+            self._views.clear()
+        return np.array([self._places[row] for row in rows.tolist()], dtype=np.intp)
+
+    def _settle(self, rows: Ints, codes: Ints) -> None:
+        """Fit a first batch in full, then absorb the rest in growing ones."""
+        first = self.effects.of(self._table.values[rows[:_FIRST_BATCH]])
+        for code, model in self.models.items():
+            shares = _as_shares(np.arange(len(first)), codes[:_FIRST_BATCH] == code)
+            view = model.view(first)
+            for _ in range(_INITIAL_FITS):
+                view = model.fit(shares, view)
+            model.settle()
+        done = len(first)
+        while done < len(rows):
+            batch = slice(done, done + min(done // 2, 4 * _CHUNK))
+            effects = self.effects.of(self._table.values[rows[batch]])
+            for code, model in self.models.items():
+                model.absorb(effects, codes[batch] == code)
+            done = batch.stop
+
+
+def _as_shares(places: Ints, in_class: Bools) -> list[Share]:
+    pairs = zip(places[:, np.newaxis], in_class.tolist(), strict=True)
+    return [Share(place, float(label), None) for place, label in pairs]

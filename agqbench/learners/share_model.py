@@ -1,156 +1,150 @@
 """A Bayesian probit model of one class, fitted to that class's share in sets of rows."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from agqbench.learners.gaussian import Gaussian, Reals
-from agqbench.learners.region_features import Design, Effects, Interactions
-from agqbench.support.arrays import Floats, Ints
+from agqbench.learners.region_features import Effects, Interactions
+from agqbench.support.arrays import Bools, Floats, Ints
 
-DRAWS = 100
+RECALLED_CASES = 100
+"""A share is taken to rest on this many cases, so one near 0 or 1 is the most precise."""
+_LEAST_NOISE = 1e-4
+_DAMPING = 0.7
+_LANDMARKS = 64
+
+
+@dataclass(frozen=True)
+class Prior:
+    """The variances of the three parts of the latent function, and how fast relevance adapts."""
+
+    effects: float = 10.0
+    interactions: float = 1.2
+    constant: float = 4.0
+    doubt: float | None = 0.3
+    """The evidence that it takes to move an attribute's relevance. None keeps all equal."""
 
 
 class Share(NamedTuple):
+    """An answer: the class's share among some rows."""
+
     rows: Ints
     value: float
     noise: float | None
-    """None for a label."""
+    """The variance of the expert's error. None for the label of one row, which has none."""
 
 
-class Linearised(NamedTuple):
+class View(NamedTuple):
+    """Rows as the model sees them, with the probit curve replaced by its best line at each."""
+
+    features: Reals
     latent: Reals
     variance: Reals
     chance: Reals
     slope: Reals
     residual: Reals
+    """The variance of the row's label that the line leaves unexplained."""
 
+    @classmethod
+    def at(cls, features: Reals, latent: Reals, variance: Reals) -> "View":
+        shrink = 1 / np.sqrt(1 + variance)
+        z = shrink * latent
+        chance = ndtr(z)
+        # The cap keeps slopes clear of subnormal numbers, which are very slow.
+        slope = shrink * np.exp(-np.minimum(z * z, 30) / 2) / (2 * np.pi) ** 0.5
+        residual = np.maximum(chance * (1 - chance) - slope * slope * variance, _LEAST_NOISE)
+        return cls(features, latent, variance, chance, slope, residual)
 
-def linearise(latent: Reals, variance: Reals) -> Linearised:
-    shrink = 1 / np.sqrt(1 + variance)
-    z = shrink * latent
-    chance = ndtr(z)
-    slope = shrink * np.exp(-0.5 * np.minimum(z * z, 30)) * 0.3989422804014327
-    residual = np.maximum(chance * (1 - chance) - slope * slope * variance, 1e-4)
-    return Linearised(latent, variance, chance, slope, residual)
+    def expect(self, members: Reals, noise: Reals) -> tuple[Reals, Reals, Reals]:
+        """The share in each set of rows: its mean, its gradient in the weights and its noise.
+
+        A row of `members` holds 1/size for the rows of one set. `noise` is NaN for a label.
+        """
+        shares = members @ self.chance
+        recall = shares * (1 - shares) / RECALLED_CASES + noise + _LEAST_NOISE
+        variances = np.square(members) @ self.residual + np.where(np.isnan(noise), 0, recall)
+        return shares, (members * self.slope) @ self.features, variances
 
 
 class ShareModel:
-    def __init__(self, effects: Effects, sample: Reals, base_rate: float, design: Design) -> None:
-        self.design, self._effects = design, effects
-        self._landmarks = sample[: design.landmarks if design.pairs else 0]
-        self._relevance = np.ones(len(effects.bins.attributes))
-        self._own = np.ones(len(effects.owners))
-        self._scales = np.array([design.linear, design.pairs, design.pcs])
-        self._components = np.empty((sample.shape[1], 0), dtype=np.float32)
-        if design.pcs:
-            _, s, vt = np.linalg.svd(sample[:300], full_matrices=False)
-            s, vt = s[: design.npcs], vt[: design.npcs]
-            self._components = vt.T * (s / np.sqrt((s**4).sum() / len(sample[:300])))
-        self._bias = ndtri(base_rate) * np.sqrt(1 + design.linear + design.pairs)
-        self._settled = False
-        self._set_prior()
+    """P(class) = Phi(features @ w), with a Gaussian posterior over w."""
+
+    def __init__(self, effects: Effects, sample: Reals, base_rate: float, prior: Prior) -> None:
+        self._effects, self._scales = effects, prior
+        self._landmarks = sample[: _LANDMARKS if prior.interactions else 0]
+        self._intercept = ndtri(base_rate) * np.sqrt(1 + prior.effects + prior.interactions)
+        self._doubt = prior.doubt
+        self._weigh(np.ones(len(effects.bins.attributes)))
         self.posterior = self._prior
-        self._cache = None
 
-    def _set_prior(self) -> None:
-        relevance = self._relevance[self._effects.owners] * self._own
-        relevance /= relevance @ self._effects.variances or 1.0
-        self._weights = relevance
-        soft = relevance**self.design.rpow
-        self._interactions = Interactions(
-            self._landmarks, soft / (soft @ self._effects.variances or 1.0), self.design.power
-        )
-        linear, pairs, pcs = self._scales
-        variances = np.concatenate(
-            [
-                linear * relevance,
-                np.full(len(self._landmarks), pairs),
-                np.full(self._components.shape[1], pcs),
-                [self.design.constant],
-            ]
-        )
-        mean = np.zeros(len(variances))
-        mean[-1] = self._bias
-        self._prior = Gaussian.prior(variances, mean)
+    def view(self, effects: Reals) -> View:
+        return self._view(self._features(effects))
 
-    def features(self, effects: Reals) -> Reals:
-        ones = np.ones((len(effects), 1), dtype=np.float32)
-        return np.hstack(
-            [effects, self._interactions.of(effects), effects @ self._components, ones]
-        )
-
-    def at(self, effects: Reals) -> tuple[Reals, Linearised]:
-        if self._cache is not None and self._cache[0] is effects:
-            return self._cache[1]
-        features = self.features(effects)
-        return features, linearise(
-            self.posterior.means(features), self.posterior.variances(features)
-        )
-
-    def fit(self, effects: Reals, shares: Sequence[Share]) -> None:
-        design = self.design
-        members = np.zeros((len(shares), len(effects)), dtype=np.float32)
+    def fit(self, shares: list[Share], before: View) -> View:
+        """Linearise at `before`, solve, and do both once more. Returns the new view of its rows."""
+        members = np.zeros((len(shares), len(before.latent)), dtype=np.float32)
         for weights, share in zip(members, shares, strict=True):
             weights[share.rows] = 1 / len(share.rows)
-        used = members.any(axis=0)
-        if used.mean() < 0.7:
-            members, effects = members[:, used], effects[used]
         values = np.array([share.value for share in shares])
-        rough = np.array([share.noise is not None for share in shares])
-        noise = np.array([share.noise or 0.0 for share in shares]) + design.floor * rough + 1e-6
-        features, rows = self.at(effects)
-        if not self._settled and len(self.posterior.explained) and design.ard:
-            self._learn_relevance()
-            features = self.features(effects)
-        before = self._prior.variances(features)
-        for left in reversed(range(design.passes)):
-            expected = members @ rows.chance
-            errors = np.diag(noise + rough * expected * (1 - expected) / DRAWS)
-            overlap = (members * rows.residual) @ members.T * design.rmul
-            errors += overlap if design.overlap else np.diag(np.diag(overlap))
-            sloped = members * rows.slope
-            self.posterior = self._prior.given(
-                sloped @ features, values - expected + sloped @ rows.latent, errors
-            )
-            step = design.damping if left else 1.0
-            latent = rows.latent + step * (self.posterior.means(features) - rows.latent)
-            rows = linearise(latent, design.vmul * self.posterior.variances(features, before))
-        self._cache = effects, (features, rows)
+        noise = np.array([share.noise for share in shares], dtype=np.float64)
 
-    def _learn_relevance(self) -> None:
-        design, owners = self.design, self._effects.owners
-        n, base = len(owners), self._prior.base
-        used = np.square(self.posterior.mean) / base
-        known = np.square(self.posterior.explained).sum(axis=0) / base
-        count = len(self._relevance)
-        if design.fard:
-            self._own = (design.fard + self._own * used[:n]) / (design.fard + known[:n])
-        self._relevance = (design.ard + self._relevance * np.bincount(owners, used[:n], count)) / (
-            design.ard + np.bincount(owners, known[:n], count)
-        )
-        self._relevance /= self._relevance.mean() if count else 1
-        if design.scale:
-            k = n + len(self._landmarks)
-            for at, (part, start) in enumerate(
-                [(slice(n), design.linear), (slice(n, k), design.pairs), (slice(k, -1), design.pcs)]
-            ):
-                self._scales[at] = (design.scale * start + self._scales[at] * used[part].sum()) / (
-                    design.scale + known[part].sum()
-                )
-        self._set_prior()
+        def observations(view: View) -> tuple[Reals, Reals, Reals]:
+            expected, directions, variances = view.expect(members, noise)
+            observed = values - expected + members @ (view.slope * view.latent)
+            return directions, observed, np.diag(variances)  # As a matrix, for `explained`.
+
+        first, features = observations(before), before.features
+        if self._doubt is not None:
+            self._weigh(self._relevance_in(self._prior.given(*first), self._doubt))
+            features = self._features(features[:, : len(self._effects.owners)])
+        draft = self._prior.given(*first)
+        latent = before.latent + _DAMPING * (draft.means(before.features) - before.latent)
+        halfway = View.at(features, latent, draft.variances(before.features))
+        self.posterior = self._prior.given(*observations(halfway))
+        return self._view(features)
 
     def settle(self) -> None:
+        """Make the posterior the prior, so that later fits need not revisit what it has learned."""
         self._prior = Gaussian.prior(self.posterior.covariance, self.posterior.mean)
-        self.posterior, self._settled, self._cache = self._prior, True, None
+        self.posterior, self._doubt = self._prior, None
 
-    def absorb(self, effects: Reals, labels: Floats) -> None:
-        features, rows = self.at(effects)
-        self.posterior = self.posterior.given(
-            features * rows.slope[:, None],
-            labels - rows.chance + rows.slope * rows.latent,
-            rows.residual,
-        )
+    def absorb(self, effects: Reals, labels: Bools) -> None:
+        """Settle on more labelled rows, in one step. Sound once as many are known already."""
+        view = self.view(effects)
+        observed = labels - view.chance + view.slope * view.latent
+        directions = view.features * view.slope[:, np.newaxis]
+        self.posterior = self.posterior.given(directions, observed, view.residual)
         self.settle()
+
+    def _features(self, effects: Reals) -> Reals:
+        ones = np.ones((len(effects), 1), dtype=np.float32)
+        return np.hstack([effects, self._interactions.of(effects), ones])
+
+    def _view(self, features: Reals) -> View:
+        return View.at(features, self.posterior.means(features), self.posterior.variances(features))
+
+    def _weigh(self, relevance: Floats) -> None:
+        """Share the prior's variance between the attributes in proportion to their relevance."""
+        self.relevance, scales = relevance, self._scales
+        weights = relevance[self._effects.owners]
+        weights /= weights @ self._effects.variances or 1.0
+        self._interactions = Interactions(self._landmarks, weights)
+        interactions = np.full(len(self._landmarks), scales.interactions)
+        variances = np.concatenate([scales.effects * weights, interactions, [scales.constant]])
+        mean = np.append(np.zeros(len(variances) - 1), self._intercept)
+        self._prior = Gaussian.prior(variances, mean)
+
+    def _relevance_in(self, posterior: Gaussian, doubt: float) -> Floats:
+        """One step of MacKay's update: the size of the weights, over how many are determined."""
+        owners, count = self._effects.owners, len(self.relevance)
+
+        def by_attribute(squares: Floats) -> Floats:
+            return np.bincount(owners, (squares / posterior.base)[: len(owners)], count)
+
+        size = self.relevance * by_attribute(np.square(posterior.mean))
+        determined = by_attribute(np.square(posterior.explained).sum(axis=0))
+        relevance = (doubt + size) / (doubt + determined)
+        return relevance * count / (relevance.sum() or 1.0)

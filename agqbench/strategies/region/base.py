@@ -1,54 +1,69 @@
-"""What region and its single-row controls share: the learner, and how answers reach it."""
+"""What region and its single-row controls share: the learner, its score, and labels."""
 
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from agqbench.data.labels import UNKNOWN
-from agqbench.learners.region_features import Design
+from agqbench.learners.gaussian import Reals
 from agqbench.learners.share_classifier import ShareClassifier
-from agqbench.queries import Answer, Query
+from agqbench.learners.share_model import Prior
+from agqbench.queries import Answer, Kind, Query
 from agqbench.strategies.base import Problem, Strategy
 from agqbench.strategies.region.value import Value
 from agqbench.support.arrays import Floats
+from agqbench.support.errors import AgqbenchError
+
+SAMPLE = 1500
 
 
 class OnRegionLearner(Strategy):
-    design: ClassVar[Design] = Design()
+    # scripts/ablate_region.py varies these in subclasses.
+    prior: ClassVar[Prior] = Prior()
+    focus: ClassVar[float] = 2.0
+    ahead = False
+    rank: ClassVar[int] = 29
+    """With the search's three other terms, this fills whole vector registers."""
+
+    class Options(Strategy.Options):
+        sample: int = Field(SAMPLE, ge=100, le=20_000)
+        """The most rows that stand for the table in fitting and choosing."""
 
     def __init__(self, problem: Problem, options: Any) -> None:
         super().__init__(problem, options)
+        self.order = problem.rng("sample").permutation(len(problem.table))
         self.learner = ShareClassifier(
-            problem.table, problem.labels, problem.rng("sample"), self.design
+            problem.table, problem.labels, self.order, options.sample, self.prior
         )
-        self.open = problem.labels.codes == UNKNOWN
-        self.probes = problem.rng("probes").standard_normal(
-            (self.design.rank, len(self.learner.rows)), dtype=np.float32
-        )
+        self.in_pool = problem.labels.codes == UNKNOWN
 
     def tell(self, query: Query, answer: Answer) -> bool:
-        code = self.problem.labels.classes.index(answer.value)
+        if query.kind is not Kind.LABEL or query.row is None:
+            raise AgqbenchError(f"this strategy cannot learn from the question: {query}")
+        code = self.problem.labels.classes.index(str(answer.value))
         self.learner.add_labels(np.array([query.row]), np.array([code]))
-        self.open[query.row] = False
+        self.skip(query)
         return True
 
     def skip(self, query: Query) -> None:
-        self.open[query.row] = False
+        if query.row is not None:
+            self.in_pool[query.row] = False
 
-    def value(self, code, noise):
-        model, size = self.learner.models[code], len(self.learner.rows)
-        features, rows = model.at(self.learner.held)
-        return Value(
-            model.posterior,
-            features[:size],
-            type(rows)(*(each[:size] for each in rows)),
-            noise,
-            self.design,
-        )
+    def value(self, code: int, noise: float | None) -> Value:
+        """The score of questions about a class. `noise` is None for labels."""
+        belief, size = self.learner.models[code].posterior, len(self.learner.sample)
+        return Value(belief, self.learner.view(code), size, noise, self.focus, self.ahead)
+
+    @cached_property
+    def probes(self) -> Reals:
+        shape = self.rank, len(self.learner.sample)
+        return self.problem.rng("probes").standard_normal(shape, dtype=np.float32)
 
     def predict_proba(self, values: Floats) -> Floats:
         return self.learner.predict_proba(values)
 
     @classmethod
     def learner_name(cls, options: Any) -> str:
-        return "region"
+        return "region" if options.sample == SAMPLE else f"region(sample={options.sample})"

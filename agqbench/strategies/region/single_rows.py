@@ -5,31 +5,42 @@ import numpy as np
 from agqbench.learners.gaussian import row_dots
 from agqbench.queries import Kind, Query
 from agqbench.strategies.region.base import OnRegionLearner
+from agqbench.support.arrays import Ints
+
+_MOST_CANDIDATES = 10_000
+_FINALISTS = 24
 
 
 class RegionUncertainty(OnRegionLearner):
-    """Uncertainty sampling on region's learner."""
+    """Labels the row that region's model is least sure of."""
 
     asks = Kind.LABEL
 
     def ask(self) -> Query | None:
-        rows = self.learner.rows
-        if not self.open[rows].any():
+        pool = self.order[self.in_pool[self.order]][:_MOST_CANDIDATES]
+        if not len(pool):
             return None
-        best = np.where(self.open[rows], self.scores(), -np.inf).argmax()
-        return Query.from_row(self.asks, self.problem.table, rows[best])
+        return Query.from_row(self.asks, self.problem.table, self.choose(pool))
 
-    def scores(self):
-        return -self.predict_proba(self.learner.sample.values).max(axis=1)
+    def choose(self, pool: Ints) -> int:
+        sureness = self.predict_proba(self.problem.table.values[pool]).max(axis=1)
+        return int(pool[sureness.argmin()])
 
 
 class RegionRows(RegionUncertainty):
-    """Single rows, chosen by region's score."""
+    """Labels the row that region's score rates highest."""
 
-    def scores(self):
-        total = 0
-        for code in self.learner.models:
-            terms, gains = self.value(code, None).sketch(self.probes)
-            loadings = terms[:, :-3]
-            total += np.square(loadings) @ gains / (row_dots(loadings, loadings) + terms[:, -1])
-        return total
+    def choose(self, pool: Ints) -> int:
+        size = len(self.learner.sample)
+        places = np.flatnonzero(self.in_pool[self.order[:size]])
+        if not len(places):
+            return super().choose(pool)
+        values = [self.value(code, None) for code in self.learner.models]
+        sketched = np.zeros(size)
+        for value in values:
+            loadings, gains, _, residual = value.sketch(self.probes)
+            sketched += np.square(loadings) @ gains / (row_dots(loadings, loadings) + residual)
+        finalists = places[np.argsort(-sketched[places], kind="stable")[:_FINALISTS]]
+        alone = finalists[:, np.newaxis] == np.arange(size)
+        scores = np.sum([value.exactly(alone) for value in values], axis=0)
+        return int(self.order[finalists[scores.argmax()]])

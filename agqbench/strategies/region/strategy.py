@@ -1,6 +1,6 @@
-"""Region questions: what share of the rows that meet a few conditions is in a class?"""
+"""Region questions: of the rows that meet a few conditions, what share is in a class?"""
 
-from collections import defaultdict
+import math
 from functools import cached_property
 from typing import Any
 
@@ -11,61 +11,87 @@ from agqbench.queries import Answer, Kind, Query
 from agqbench.strategies.base import Problem
 from agqbench.strategies.region.base import OnRegionLearner
 from agqbench.strategies.region.conditions import Vocabulary
-from agqbench.strategies.region.search import finalists, fingerprint
-from agqbench.support.settings import Settings
+from agqbench.strategies.region.search import Search, fingerprint
+from agqbench.support.arrays import Bools
+
+_SMALLEST_REGION = 10
 
 
 class Region(OnRegionLearner):
-    """Asks for a rough share among the rows that meet at most three conditions."""
+    """Asks for a class's rough share among the rows that meet at most three conditions."""
 
     asks = Kind.ROW_SHARE
 
-    class Options(Settings):
+    class Options(OnRegionLearner.Options):
         max_conditions: int = Field(3, ge=1, le=10)
         min_rows: int | None = Field(None, ge=1)
+        """The least size of a region. By default 10 rows of the sample, fewer in a tiny table."""
         noise: float = Field(0.1, ge=0, le=1)
+        """The standard deviation that is assumed for the error of an answer."""
 
     def __init__(self, problem: Problem, options: Any) -> None:
         super().__init__(problem, options)
-        self._asked: dict[int, set[bytes]] = defaultdict(set)
+        self._noise = float(options.noise) ** 2
+        self._asked: dict[int, set[bytes]] = {code: set() for code in self.learner.models}
+        self._skipped: list[Bools] = []
+
+    def ask(self) -> Query | None:
+        if not self.in_pool.any():
+            return None
+        in_turn = sorted(self._asked, key=lambda code: len(self._asked[code]))
+        return next(filter(None, map(self._best_about, in_turn)), None)
+
+    def tell(self, query: Query, answer: Answer) -> bool:
+        if query.kind is not Kind.ROW_SHARE:
+            return super().tell(query, answer)
+        self._retire(query)
+        about = str(query.about)
+        code = self.problem.labels.classes.index(about)
+        self.learner.add_share(query, code, answer.share(about), self._noise)
+        return True
+
+    def skip(self, query: Query) -> None:
+        if query.kind is Kind.ROW_SHARE and (rows := self._retire(query)).any():
+            self._skipped.append(rows)
+
+    def _best_about(self, code: int) -> Query | None:
+        value = self.value(code, self._noise)
+        if self._skipped:
+            value.disregard(np.array(self._skipped))
+        search = Search(self._vocabulary, value.sketch(self.probes), self._noise, self._least)
+        finalists = search.finalists(self.options.max_conditions, self._asked[code])
+        if not finalists:
+            return None
+        scores = value.exactly(np.array([each.rows for each in finalists]))
+        for at in np.argsort(-scores, kind="stable"):
+            conditions = self._vocabulary.phrase(finalists[at].conditions)
+            query = Query(self.asks, conditions, self.problem.labels.classes[code])
+            if self._is_large_enough(query):
+                return query
+        return None
+
+    def _retire(self, query: Query) -> Bools:
+        """Never ask about these rows and this class again. With two classes, nor the other."""
+        rows = query.matches(self.learner.sample)
+        code = self.problem.labels.classes.index(str(query.about))
+        self._asked[code if code in self._asked else 1 - code].add(fingerprint(rows))
+        return rows
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self.learner.sample, self.learner.effects.bins)
 
-    def ask(self) -> Query | None:
-        if not self.open.any():
-            return None
-        noise = self.options.noise**2 + self.design.floor
-        least = self.options.min_rows or max(1, min(5, len(self.open) // 10))
-        for code in sorted(self.learner.models, key=lambda code: len(self._asked[code])):
-            value = self.value(code, noise)
-            found = finalists(
-                self._vocabulary,
-                *value.sketch(self.probes),
-                noise,
-                self.options.max_conditions,
-                least,
-                self._asked[code],
-                self.design.beam,
-            )
-            if found:
-                best = found[value.exactly(np.array([each.rows for each in found])).argmax()]
-                return Query(
-                    self.asks,
-                    self._vocabulary.phrase(best.conditions),
-                    self.problem.labels.classes[code],
-                )
-        return None
+    @cached_property
+    def _least(self) -> int:
+        """The fewest rows of the sample that a region may hold."""
+        sampled, wanted = len(self.learner.sample), self.options.min_rows
+        if wanted is None:
+            return max(1, min(_SMALLEST_REGION, sampled // 10))
+        expected = wanted * sampled / len(self.problem.table)
+        return min(wanted, math.ceil(expected + 2 * math.sqrt(expected)))
 
-    def tell(self, query: Query, answer: Answer) -> bool:
-        if query.kind is Kind.LABEL:
-            return super().tell(query, answer)
-        self.skip(query)
-        code = self.problem.labels.classes.index(query.about)
-        self.learner.add_share(query, code, answer.share(query.about), self.options.noise)
-        return True
-
-    def skip(self, query: Query) -> None:
-        code = self.problem.labels.classes.index(query.about)
-        self._asked[code].add(fingerprint(query.matches(self.learner.sample)))
+    def _is_large_enough(self, query: Query) -> bool:
+        """The sample only estimates a region's size. The whole table can always be asked about."""
+        if self.options.min_rows is None or not query.conditions:
+            return True
+        return bool(np.count_nonzero(query.matches(self.problem.table)) >= self.options.min_rows)

@@ -1,47 +1,78 @@
-"""What the answer about a set of rows would teach."""
+"""What an answer about a set of rows would teach: the variance that it removes from predictions."""
+
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
 from agqbench.learners.gaussian import Gaussian, Reals, row_dots
-from agqbench.learners.share_model import DRAWS, Linearised
-from agqbench.support.arrays import Bools, Floats
+from agqbench.learners.share_model import View
+from agqbench.support.arrays import Bools
+
+
+class Sketch(NamedTuple):
+    """The score in the few directions that matter most, as terms that add up over rows."""
+
+    loadings: Reals
+    """Rows by directions. The directions are independent, each with a variance of 1."""
+    gains: Reals
+    """What knowing each direction is worth."""
+    chance: Reals
+    residual: Reals
 
 
 class Value:
-    def __init__(self, posterior: Gaussian, features: Reals, rows: Linearised, noise, design):
-        self._posterior, self._features, self._rows, self.noise = posterior, features, rows, noise
-        weights = rows.slope ** (design.weight / 2)
-        if design.boundary >= 0:
-            spread = rows.variance + design.boundary + 1e-6
-            weights = np.sqrt(
-                np.exp(-np.minimum(rows.latent**2 / spread / 2, 30)) / np.sqrt(spread)
-            )
-        self._targets = features * weights[:, None]
-        self.design, self._weights = design, weights
+    """Scores sets of the first `size` rows in `view`, which also stand for the whole table."""
+
+    def __init__(
+        self, belief: Gaussian, view: View, size: int, noise: float | None, focus: float, ahead
+    ) -> None:
+        self._belief, self._view = belief, View(*(each[:size] for each in view))
+        self._noise = np.array(noise, dtype=np.float32)
+        # A row counts by a power of its slope, so rows near the boundary count most.
+        slopes = self._view.slope
+        self._weights = np.maximum((slopes / slopes.max()) ** focus, 1e-6)[:, np.newaxis]
+        self._targets = self._view.features * self._weights
+        self._ahead = ahead
 
     def exactly(self, regions: Bools) -> Reals:
-        rows = self._rows
-        sizes = regions.sum(axis=1, dtype=np.float32)
-        members = regions / sizes[:, None]
-        expected = members @ rows.chance
-        noise = members @ rows.residual / sizes
-        if self.noise is not None:
-            noise += expected * (1 - expected) / DRAWS + self.noise
-        directions = (members * rows.slope) @ self._features
-        return self._posterior.variance_reduction(directions, noise, self._targets)
+        directions, noise = self._observations(regions)
+        plain = self._belief.variance_reduction(directions, noise, self._targets)
+        if not self._ahead:
+            return plain
+        rows = self._view
+        spread = self._belief.times(directions)
+        delta = (
+            np.abs(spread @ rows.features.T)
+            / np.sqrt(row_dots(spread, directions) + noise)[:, None]
+            * 1.5
+            + 1e-6
+        )
+        z = np.minimum(np.abs(rows.latent) / delta, 5)
+        return (delta * (np.exp(-z * z / 2) * 0.39894 - z * ndtr(-z))) @ (
+            1 / np.sqrt(1 + rows.variance)
+        )
 
-    def sketch(self, probes: Reals) -> tuple[Reals, Floats]:
-        rows, targets = self._rows, self._targets
-        directions = probes @ targets
-        for _ in range(self.design.iters - 1):
-            directions = (self._posterior.times(directions) @ targets.T) @ targets
-        spread = self._posterior.times(directions)
-        sizes, axes = np.linalg.eigh((spread @ directions.T).astype(np.float64))
-        scales = np.where(sizes > 1e-5 * sizes[-1], 1 / np.sqrt(np.maximum(sizes, 1e-30)), 0)
-        loadings = self._features @ (spread.T @ (axes * scales).astype(np.float32))
-        weighted = loadings * self._weights[:, None]
-        gains, axes = np.linalg.eigh(weighted.T @ weighted)
-        loadings = (loadings @ axes) * rows.slope[:, None]
-        unseen = np.maximum(rows.slope**2 * rows.variance - row_dots(loadings, loadings), 0)
-        ones = np.ones_like(unseen)
-        return np.column_stack([loadings, ones, rows.chance, rows.residual + unseen]), gains
+    def disregard(self, regions: Bools) -> None:
+        """Score as if these had been answered, which steers away from questions like them."""
+        directions, noise = self._observations(regions)
+        self._belief = self._belief.given(directions, self._belief.means(directions), noise)
+
+    def sketch(self, probes: Reals) -> Sketch:
+        """Find the leading directions by subspace iteration, from random mixtures of rows."""
+        view, targets = self._view, self._targets
+        directions = (self._belief.times(probes @ targets) @ targets.T) @ targets
+        directions /= np.abs(directions).max() or 1
+        spreads = self._belief.times(directions)
+        variances, axes = np.linalg.eigh((spreads @ directions.T).astype(np.float64))
+        floor = 1e-6 * abs(variances[-1]) + 1e-30  # Below it, rounding error.
+        axes *= (variances > floor) / np.sqrt(np.maximum(variances, floor))
+        loadings = view.features @ (spreads.T @ axes.astype(np.float32))
+        weighted = loadings * self._weights
+        gains, turn = np.linalg.eigh(weighted.T @ weighted)
+        loadings = loadings @ turn * view.slope[:, np.newaxis]
+        return Sketch(loadings, gains, view.chance, view.residual)
+
+    def _observations(self, regions: Bools) -> tuple[Reals, Reals]:
+        members = regions / regions.sum(axis=1, keepdims=True, dtype=np.float32)
+        return self._view.expect(members, self._noise)[1:]
