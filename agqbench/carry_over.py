@@ -107,7 +107,7 @@ class _Translator:
         else:
             conditions = tuple(map(self._condition, query.conditions))
             query = replace(query, conditions=conditions, row=row)
-        step = self._in_present_classes(query, answer)
+        step = self._in_present_classes(Step(query, answer), entry.classes)
         self._taken.add(row)
         return step
 
@@ -144,36 +144,44 @@ class _Translator:
                 return min(rows, key=lambda row: (codes[row] != UNKNOWN, abs(row - position)))
         return None
 
-    def _in_present_classes(self, query: Query, answer: Answer | None) -> Step:
+    def _in_present_classes(self, step: Step, earlier: Sequence[str]) -> Step:
+        query, answer = step
+        successors = {name: self._successor(name, earlier) for name in earlier}
+
+        def now(name: str) -> str:
+            if (successor := successors.get(name)) is None:
+                raise AgqbenchError(f"{name!r} is no longer a class.")
+            return successor
+
         value = None if answer is None else answer.value
         if isinstance(value, str):
-            value = self._class(value, may_merge=True)
+            value = now(value)
         elif isinstance(value, Mapping):
-            shares = dict.fromkeys(self.classes, 0.0)
+            shares: dict[str, float] = {}
             for name, share in value.items():
-                shares[self._class(name, may_merge=True)] += share
+                shares[now(name)] = min(1.0, shares.get(now(name), 0.0) + share)
             value = shares
-        about = query.about and self._class(query.about, may_merge=False)
-        focus = self.classes[self._labels.focus]
+        about, focus = query.about and now(query.about), self.classes[self._labels.focus]
+        if about and list(successors.values()).count(about) > 1:
+            raise AgqbenchError(f"{query.about!r} is now only a part of {about!r}.")
         if query.kind is Kind.ANY and about != focus:
             raise AgqbenchError(f"questions are now about {focus}.")
-        if query.kind is Kind.ROW_SHARE and about and isinstance(value, Mapping):
-            value = {about: value[about]}
         if query.kind is Kind.ROW_SHARE and len(self.classes) == 2 and about != focus:
-            value = {focus: 1 - value[str(about)]} if isinstance(value, Mapping) else None
+            value = {focus: 1 - answer.share(str(query.about))} if answer else None
             about = focus
         return Step(replace(query, about=about), None if value is None else Answer(value))
 
-    def _class(self, name: str, may_merge: bool) -> str:
-        """With two classes, "not ill" is whichever is not ill, and any other class is not ill."""
-        if (found := find_class(name, self.classes)) is not None:
-            return self.classes[found]
-        if len(self.classes) == 2:
-            if (opposite := find_class(name.removeprefix("not "), self.classes)) is not None:
-                return self.classes[1 - opposite]
-            if may_merge and is_against_the_rest(self.classes) and not name.startswith("not "):
-                return self.classes[1]
-        raise AgqbenchError(f"{name!r} is no longer a class.")
+    def _successor(self, name: str, earlier: Sequence[str]) -> str | None:
+        """With two classes, "not ill" is whichever is not ill, and what was not ill still is."""
+        classes = self.classes
+        if (found := find_class(name, classes)) is not None:
+            return classes[found]
+        if is_against_the_rest(earlier) and name == earlier[1]:
+            opposite = find_class(earlier[0], classes)
+            return None if opposite is None or len(classes) > 2 else classes[1 - opposite]
+        if is_against_the_rest(classes) and find_class(classes[0], earlier) is not None:
+            return classes[1]
+        return None
 
 
 def _has_value(snapshot: Snapshot, name: str, value: str | float | None) -> Bools:

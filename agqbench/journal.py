@@ -37,6 +37,7 @@ class Entry(NamedTuple):
     row: RowRecord | None
     table: int
     """How many snapshots the journal held at the time."""
+    classes: tuple[str, ...]
 
 
 class Setup(NamedTuple):
@@ -124,7 +125,9 @@ class Journal:
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         self._append([line])
-        self._add(Entry(self._last_number + 1, step, row, self.tables))
+        self._add(
+            Entry(self._last_number + 1, step, row, self.tables, self.snapshot.labels.classes)
+        )
         return self._last_number
 
     def undo(self, number: int) -> None:
@@ -204,7 +207,7 @@ class Journal:
                 self.tables += 1
                 columns.clear()
             case "answer" | "skip" if self.setup and self.snapshot:
-                self._add(_to_entry(line, self.tables))
+                self._add(_to_entry(line, self.tables, self.snapshot.labels.classes))
             case "undo":
                 self.entries.pop(line["number"], None)
             case other:
@@ -221,13 +224,13 @@ def _parse(text: bytes) -> Any:
     return from_json(text.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
 
 
-def _to_entry(line: Line, table: int) -> Entry:
+def _to_entry(line: Line, table: int, classes: tuple[str, ...]) -> Entry:
     row = line["row"]
     conditions = tuple(Condition(str(name), *test) for name, *test in line["conditions"])
     query = Query(Kind(line["kind"]), conditions, line["about"], row and int(row["position"]))
     step = Step(query, Answer(line["answer"]) if line["type"] == "answer" else None)
     record = row and RowRecord(dict(row["ids"]), dict(row["values"]), int(row["copies"]))
-    return Entry(int(line["number"]), step, record, table)
+    return Entry(int(line["number"]), step, record, table, classes)
 
 
 def _sync_folder(folder: Path) -> None:

@@ -57,7 +57,7 @@ def predict_file(
         f"{', '.join(f'{n:,} {name}' for n, name in counts)}."
     )
     show_set_aside(screen, learner.set_aside)
-    _show_unseen_categories(screen, raw, table)
+    _show_unusable_cells(screen, raw, table)
     _show_accuracy(screen, learner, raw, table, predicted)
 
 
@@ -80,9 +80,12 @@ def _new_columns(
     return pd.DataFrame(columns).add_suffix(suffix)
 
 
-def _show_unseen_categories(screen: Screen, raw: RawTable, table: Table) -> None:
+def _show_unusable_cells(screen: Screen, raw: RawTable, table: Table) -> None:
     for attribute, values in zip(table.attributes, table.values.T, strict=True):
-        if attribute.categories and np.isnan(values).any():
+        gaps = np.isnan(values)
+        if gaps.all():
+            screen.say(f"{attribute.name}: no row has a value that the model can use.", "yellow")
+        if attribute.categories and gaps.any():
             column = Column(raw, str(find_column(attribute.name, raw.names)))
             if unseen := _unknown_values(column, values):
                 screen.say(f"{column.name}: a new category counts as missing in {unseen}.")

@@ -83,6 +83,30 @@ def test_not_ill_becomes_well_once_the_table_names_it(journal):
     assert open_on(FRAME, journal).history[0].answer.value == "well"
 
 
+@pytest.mark.parametrize(
+    ("before", "label", "positive", "after"),
+    [
+        ({"classes": ["a", "b", "c"]}, "c", "a", ["not a"]),
+        ({"positive": "il"}, "il", "ill", []),
+        ({"positive": "a"}, "not a", "b", []),
+    ],
+)
+def test_a_label_joins_the_rest_only_if_it_is_known_not_to_be_the_positive_class(
+    journal, before, label, positive, after
+):
+    learner = open_on(FRAME, journal, **before)
+    learner.tell(learner.ask(), label)
+    history = open_on(FRAME, journal, positive=positive).history
+    assert [step.answer.value for step in history] == after
+
+
+def test_shares_of_merged_classes_add_up(journal):
+    learner = open_on(FRAME, journal, strategy="al-gqn", classes=["a", "b", "c"])
+    learner.tell(learner.ask(), {"a": 0.25, "b": 0.25, "c": 0.5})
+    learner = open_on(FRAME, journal, strategy="al-gqn", positive="b")
+    assert learner.history[0].answer.value == {"b": 0.25, "not b": 0.75}
+
+
 def test_shares_apply_while_their_conditions_and_class_do(journal):
     learner = open_on(FRAME, journal, strategy="region")
     conditions = [("age", ">", 60), ("pain", "!=", "mild"), ("bmi", "<=", 25), ("age", "<=", 25)]

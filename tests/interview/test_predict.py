@@ -38,6 +38,11 @@ def test_columns_in_any_order_come_back_as_they_were(predict, journal):
     assert list(as_written("again.csv"))[-6:] == ADDED + [f"{name}_2" for name in ADDED]
 
 
+def test_an_empty_column_is_pointed_out(predict):
+    NEW.assign(age=None).to_csv("new.csv", index=False)
+    assert "age: no row has a value" in predict("new.csv")
+
+
 def test_a_csv_keeps_its_separator_decimal_mark_and_byte_order_mark(predict):
     NEW.to_csv("new.csv", index=False, sep=";", decimal=",", encoding="utf-8-sig")
     predict("new.csv")
