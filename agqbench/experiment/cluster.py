@@ -68,7 +68,8 @@ def _check_versions(client: Any) -> None:
     def installed() -> dict[str, str]:  # Nested, so it travels whole to where we are not installed.
         from importlib.metadata import distributions
 
-        return {name: each.version for name in ours for each in distributions(name=name)}
+        found = {name: next(iter(distributions(name=name)), None) for name in ours}
+        return {name: each.version for name, each in found.items() if each}
 
     for place, theirs in {
         "scheduler": client.run_on_scheduler(installed),

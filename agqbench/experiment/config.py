@@ -16,7 +16,6 @@ from agqbench.experiment.trial import Method
 from agqbench.experiment.yaml_file import read_documents
 from agqbench.support import limits
 from agqbench.support.errors import AgqbenchError, nearest, unknown_name, within
-from agqbench.support.plugins import allow_imports_from
 from agqbench.support.settings import Settings
 
 Size = Annotated[int | str, BeforeValidator(parse_size)]
@@ -91,7 +90,6 @@ class StrategyEntry:
 
 @dataclass(frozen=True)
 class Experiment:
-    path: Path
     name: str
     seed: int
     baseline: str
@@ -101,8 +99,7 @@ class Experiment:
 
 def load_config(config: str | Path) -> list[Experiment]:
     """The experiments in a file, or in the built-in config of that name."""
-    path = _find(str(config))
-    allow_imports_from(path.resolve().parent)
+    path = find_config(str(config))
     with within(path):
         documents = read_documents(path)
         if not documents:
@@ -115,7 +112,7 @@ def load_config(config: str | Path) -> list[Experiment]:
     return experiments
 
 
-def _find(config: str) -> Path:
+def find_config(config: str) -> Path:
     folder = Path(str(resources.files("agqbench.configs")))
     built_in = {path.stem: path for path in sorted(folder.glob("*.yaml"))}
     if Path(config).is_file():
@@ -148,7 +145,7 @@ def _experiment(given: Any, path: Path) -> Experiment:
     if document.baseline not in (None, *labels):
         raise AgqbenchError(unknown_name("baseline", str(document.baseline), labels))
     baseline = document.baseline or labels[0]
-    return Experiment(path, name, document.seed, baseline, datasets, strategies)
+    return Experiment(name, document.seed, baseline, datasets, strategies)
 
 
 def _dataset(given: Any, protocol: dict[str, Any], folder: Path) -> DatasetEntry:

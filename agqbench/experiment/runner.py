@@ -1,6 +1,6 @@
 """A config run to its end: load, check, compute what is missing, store."""
 
-from collections.abc import Callable, Collection, Generator, Iterable, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,14 +10,15 @@ from joblib import cpu_count
 
 from agqbench.data.catalogue import CATALOGUE
 from agqbench.data.sources import DatasetLoader
-from agqbench.experiment.config import DatasetEntry, Experiment, load_config
+from agqbench.experiment.config import DatasetEntry, Experiment, find_config, load_config
 from agqbench.experiment.inputs import Input, prepare_input
 from agqbench.experiment.manifest import Manifest
 from agqbench.experiment.plan import Plan, Task, describe_entry
 from agqbench.experiment.store import Store
-from agqbench.experiment.workers import Finished, run_locally
+from agqbench.experiment.workers import Finished, LocalWorkers
 from agqbench.support import limits
 from agqbench.support.errors import AgqbenchError, unknown_name, within
+from agqbench.support.plugins import importing_from
 
 Progress = Callable[[Iterable[Finished], int, str], Iterable[Finished]]
 """Wraps the trials of an experiment as they finish, given their number and its name."""
@@ -48,38 +49,45 @@ def run_config(
 
     `datasets` and `repeats` limit the work. What is already stored is not computed again.
     """
-    experiments = load_config(config)
-    titles = dict.fromkeys(entry.title for each in experiments for entry in each.datasets)
-    for name in set(datasets) - set(titles):
-        raise AgqbenchError(f"{config}: {unknown_name('data set', name, titles)}")
     if repeats is not None and not 1 <= repeats <= limits.REPEATS:
         raise AgqbenchError(f"repeats must lie between 1 and {limits.REPEATS:,}, not {repeats}.")
     if jobs is not None and jobs < 1:
         raise AgqbenchError(f"jobs must be at least 1, not {jobs}.")
+    execute = _on_cluster(scheduler) if scheduler else LocalWorkers(jobs or cpu_count()).run
+    path = find_config(str(config))
+    with importing_from(path.resolve().parent):
+        experiments = load_config(path)
+        with within(path):
+            # All are planned before any is run, so that a fault in the last shows at once.
+            planned = list(_plan(experiments, Path(out), data_dir, datasets, repeats))
+        for outcome, tasks in planned:
+            with closing(execute(tasks)) as finished:
+                name = outcome.manifest.name
+                _collect(progress(finished, len(tasks), name) if progress else finished, outcome)
+    return [outcome for outcome, _ in planned]
 
+
+def _plan(
+    experiments: list[Experiment],
+    out: Path,
+    data_dir: str | Path | None,
+    datasets: Collection[str],
+    repeats: int | None,
+) -> Iterator[tuple[Outcome, list[Task]]]:
+    titles = dict.fromkeys(entry.title for each in experiments for entry in each.datasets)
+    for name in sorted(set(datasets) - set(titles)):
+        raise AgqbenchError(unknown_name("data set", name, titles))
     wanted = set(datasets or titles)
     folder = None if data_dir is None else Path(data_dir)
-    loaders = {True: DatasetLoader(folder), False: DatasetLoader(folder, download=False)}
-    planned = []
+    loaders = {download: DatasetLoader(folder, download) for download in (True, False)}
     for experiment in experiments:
         if any(entry.title in wanted for entry in experiment.datasets):
-            store = Store(Path(out) / experiment.name)
-            with within(experiment.path):
-                inputs, lacking = _gather(experiment, store, wanted, loaders)
+            store = Store(out / experiment.name)
+            inputs, lacking = _gather(experiment, store, wanted, loaders)
             unavailable = {name: why for name, why in lacking.items() if name not in inputs}
             plan = Plan(experiment, inputs, unavailable, repeats)
             problems = [why for name, why in lacking.items() if name in wanted]
-            planned.append((store, plan, Outcome(store.folder, plan.manifest, 0, problems)))
-
-    execute = (
-        _on_cluster(scheduler) if scheduler else partial(run_locally, jobs=jobs or cpu_count())
-    )
-    for store, plan, outcome in planned:
-        tasks = plan.tasks(store, wanted)
-        with closing(execute(tasks)) as finished:
-            shown = progress(finished, len(tasks), plan.manifest.name) if progress else finished
-            _collect(shown, store, outcome)
-    return [outcome for _, _, outcome in planned]
+            yield Outcome(store.folder, plan.manifest, 0, problems), plan.tasks(store, wanted)
 
 
 def _on_cluster(address: str) -> Callable[[Sequence[Task]], Generator[Finished, None, None]]:
@@ -90,7 +98,8 @@ def _on_cluster(address: str) -> Callable[[Sequence[Task]], Generator[Finished, 
     return partial(run_on_cluster, address=address)
 
 
-def _collect(finished: Iterable[Finished], store: Store, outcome: Outcome) -> None:
+def _collect(finished: Iterable[Finished], outcome: Outcome) -> None:
+    store = Store(outcome.folder)
     store.write_manifest(outcome.manifest)
     try:
         for task, result in finished:

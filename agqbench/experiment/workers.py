@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 import traceback
+import uuid
 import warnings
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
@@ -28,11 +29,17 @@ Finished = tuple[Task, Record | str]
 _log = logging.getLogger("agqbench")
 
 
-def run_locally(tasks: Sequence[Task], jobs: int) -> Generator[Finished, None, None]:
-    with parallel_config(
-        "loky", inner_max_num_threads=1, initializer=_follow_parent, initargs=(os.getpid(),)
-    ):
-        yield from run_tasks(tasks, jobs, TerminatedWorkerError)
+class LocalWorkers:
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        # joblib reuses workers that were set up alike, and they would hold an earlier run's code.
+        self._set_up = os.getpid(), uuid.uuid4().hex
+
+    def run(self, tasks: Sequence[Task]) -> Generator[Finished, None, None]:
+        with parallel_config(
+            "loky", inner_max_num_threads=1, initializer=_follow_parent, initargs=self._set_up
+        ):
+            yield from run_tasks(tasks, self._jobs, TerminatedWorkerError)
 
 
 def run_tasks(tasks: Sequence[Task], jobs: int, crash: type[Exception]) -> Iterator[Finished]:
@@ -83,7 +90,7 @@ def _attempt(ticket: int, data: DataHandle, trial: Trial) -> tuple[int, Record |
         return ticket, f"{type(error).__name__}: {error} ({place})"
 
 
-def _follow_parent(parent: int) -> None:
+def _follow_parent(parent: int, run: str) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

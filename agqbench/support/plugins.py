@@ -1,7 +1,8 @@
 """Classes named in a config: built-in ones by a short name, users' own as `module:Class`."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 from typing import Any
@@ -40,3 +41,20 @@ def allow_imports_from(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
         invalidate_caches()
+
+
+@contextmanager
+def importing_from(folder: Path) -> Iterator[None]:
+    """Allow imports from a folder, then forget them: a later run must see later edits."""
+    was_allowed, loaded = str(folder) in sys.path, set(sys.modules)
+    allow_imports_from(folder)
+    try:
+        yield
+    finally:
+        if not was_allowed:
+            sys.path.remove(str(folder))
+        for name in set(sys.modules) - loaded:
+            top = name.partition(".")[0]
+            file = getattr(sys.modules[name], "__file__", None) or ""
+            if top not in loaded and file.startswith(str(folder / top)):
+                del sys.modules[name]
