@@ -25,10 +25,10 @@ NOTE_HEIGHT = 0.15
 # lengths share no factor, so a look comes round again only after 1,001 strategies.
 _COLOURS = (
     *("#222222", "#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"),
-    *("#332288", "#999933", "#882255", "#888888", "#117733", "#AA4499"),
+    *("#882255", "#999933", "#332288", "#888888", "#117733", "#AA4499"),
 )
 _MARKERS = "osD^vPX<>p*"
-_DASHES = ((), (5, 1.5), (), (1, 1.2), (), (5, 1.5, 1, 1.5), (2.5, 1.2))
+_DASHES = ((), (5, 1.5), (5, 1.5, 1, 1.5), (), (2.5, 1.2), (), (1, 1.2))
 # Without a date or a version, the same results give the same bytes.
 _UNSTAMPED = {".png": {"Software": None}, ".pdf": {"CreationDate": None}}
 _SETTINGS: Keywords = {

@@ -21,7 +21,7 @@ SAME_LEARNER = "region-us"
 HEADLINE = {
     "pool": "single rows, trees",
     "agq": "the 2009 paper",
-    "region-us": "single rows, same model",
+    "region-us": "rows, region's model",
     "region-rough": "rough answers",
     "region": "exact answers",
 }
