@@ -19,17 +19,18 @@ _RELEVANT = [Attribute(f"X{number}", ("0", "1")) for number in range(1, 6)]
 
 
 def synthetic_truth(table: Table) -> Ints:
-    """The target tree of Du and Ling (2009, Figure 1). Class "1" is at position 0."""
+    """The target tree of Du and Ling (2009, Figure 1). Positive is at position 0."""
     x1, x2, x3, x4, x5 = table.conform(_RELEVANT).values.T == 1
     return np.where(np.where(x3, x2 & x4, x1 | x5), 0, 1)
 
 
 def synthetic() -> RawTable:
     attributes = tuple(Attribute(f"X{number}", ("0", "1")) for number in range(1, 11))
-    target = Attribute("class", ("1", "0"))
+    target = Attribute("class", ("positive", "negative"))
     bits = np.array(list(product((0, 1), repeat=len(attributes))))
     classes = synthetic_truth(Table(attributes, bits.astype(np.float64)))
-    return _table([*attributes, target], np.column_stack([bits, 1 - classes]).astype(str).tolist())
+    rows = np.column_stack([bits.astype(str), np.array(target.categories)[classes]])
+    return _table([*attributes, target], rows.tolist())
 
 
 def tic_tac_toe() -> RawTable:

@@ -8,6 +8,7 @@ from scipy.special import expit, softmax
 from agqbench.data.table import Table
 from agqbench.learners.base import ClassShares, Model
 from agqbench.learners.encoding import Standardizer, with_intercept
+from agqbench.learners.probes import Probe
 from agqbench.support.arrays import Floats, Ints
 
 _WIDEST_FOR_NEWTON = 150
@@ -29,14 +30,38 @@ class LogisticModel:
         return self.standardize.times(values, self.weights) + self.intercepts
 
     def predict_proba(self, values: Floats) -> Floats:
-        scores = self.scores(values)
-        probabilities = np.zeros((len(values), self.n_classes))
+        return self.from_scores(self.scores(values))
+
+    def probe(self, cases: Floats, samples: Floats, label: int) -> Probe:
+        return _AdditiveProbe(self, cases, samples, label)
+
+    def from_scores(self, scores: Floats) -> Floats:
+        probabilities = np.zeros((len(scores), self.n_classes))
         if len(self.seen) == 2:
             second = probabilities[:, self.seen[1]] = expit(scores[:, 0])
             probabilities[:, self.seen[0]] = 1 - second
         else:
             probabilities[:, self.seen] = softmax(scores, axis=1)
         return probabilities
+
+
+class _AdditiveProbe:
+    """An attribute shifts a case's scores by the same amount, whichever others are freed."""
+
+    def __init__(self, model: LogisticModel, cases: Floats, samples: Floats, label: int) -> None:
+        self._model, self._label = model, label
+        self._scores = model.scores(cases)
+        moved = model.standardize(samples) - model.standardize(cases)
+        by_column = moved.T[:, :, np.newaxis] * model.weights[:, np.newaxis]
+        self._shifts = np.add.reduceat(by_column, model.standardize.starts[:-1])
+
+    def probabilities(self) -> Floats:
+        scores = self._scores + self._shifts
+        probabilities = self._model.from_scores(scores.reshape(-1, scores.shape[2]))
+        return probabilities[:, self._label].reshape(scores.shape[:2])
+
+    def free(self, attribute: int) -> None:
+        self._scores += self._shifts[attribute]
 
 
 class Logistic:

@@ -62,7 +62,10 @@ class AGQ(Pool):
 
     def dont_cares(self, row: int) -> list[int]:
         samples = self._marginals.sample(self.options.samples, self.rng("don't-cares"))
-        return find_dont_cares(self.model, self.table.values[row], samples, self.options.theta)
+        values = self.table.values[row]
+        found = find_dont_cares(self.model, values, samples, self.options.theta)
+        # A model to which nothing matters would ask the same empty question about every row.
+        return found if len(found) < np.count_nonzero(~np.isnan(values)) else []
 
     def generalized(self, row: int, dont_cares: Sequence[int]) -> Query:
         about = self.classes[self.problem.labels.focus] if len(self.classes) == 2 else None

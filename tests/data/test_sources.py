@@ -38,8 +38,9 @@ def test_tic_tac_toe_holds_the_boards_that_play_can_end_on():
 def test_the_synthetic_set_brings_its_true_function():
     dataset = DatasetLoader().load("synthetic")
     for row, label in zip(dataset.features.itertuples(), dataset.target, strict=True):
-        assert label == (min(row.X2, row.X4) if row.X3 == "1" else max(row.X1, row.X5))
-    assert list(dataset.target.cat.categories) == ["1", "0"]
+        value = min(row.X2, row.X4) if row.X3 == "1" else max(row.X1, row.X5)
+        assert label == {"1": "positive", "0": "negative"}[value]
+    assert list(dataset.target.cat.categories) == ["positive", "negative"]
     truth = pickle.loads(pickle.dumps(dataset.truth))
     assert list(truth(to_table(dataset.features.iloc[:, ::-1]))) == list(dataset.target.cat.codes)
 

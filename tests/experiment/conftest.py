@@ -42,9 +42,9 @@ class Project:
         (folder / "helper.py").write_text("def pick(pool):\n    return pool[0]\n")
         self.configure()
 
-    def configure(self, strategies="[pool, agq]", datasets="[patients.csv]", repeats=3, more=""):
+    def configure(self, strategies="[pool, agq]", datasets="[patients.csv]", repeats=3):
         self.config.write_text(
-            f"repeats: {repeats}\nqueries: 4\ndatasets: {datasets}\nstrategies: {strategies}\n{more}"
+            f"repeats: {repeats}\nqueries: 4\ndatasets: {datasets}\nstrategies: {strategies}\n"
         )
 
     def start(self, *options, **popen):

@@ -82,7 +82,8 @@ def test_anchors_and_merges_work(load):
             "Did you mean 'logistic'",
         ),
         (
-            "datasets: [vote]\nstrategies: [{use: pool, learner: sklearn.neighbors.KNeighborsClassifier}]",
+            "datasets: [vote]\n"
+            "strategies: [{use: pool, learner: sklearn.neighbors.KNeighborsClassifier}]",
             "takes no sample weights",
         ),
         (
@@ -121,6 +122,6 @@ def test_built_in_configs_load_by_name(name):
     assert all(len(each.strategies) > 1 for each in load_config(name))
 
 
-def test_the_controls_and_the_warm_start_share_the_splits_of_the_papers():
+def test_the_controls_share_the_splits_of_the_papers():
     papers = [(each.seed, each.datasets) for each in load_config("uci")]
     assert [(each.seed, each.datasets) for each in load_config("controls")] == papers

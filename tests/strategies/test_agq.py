@@ -138,3 +138,8 @@ def test_only_the_leaking_oracle_depends_on_test_labels():
     flipped = labelled(X, y.where(is_train, y.map({"ill": "well", "well": "ill"})))
     answers = [run_trial(data, spec)["questions"]["answer"] for data in (labelled(X, y), flipped)]
     assert answers[0] != answers[1]
+
+
+def test_a_model_that_has_learned_nothing_asks_about_the_row_itself():
+    X, _ = patients(gaps=0)
+    assert len(ActiveLearner(X, {0: "ill", 1: "well"}, "agq").ask().conditions) == 4
