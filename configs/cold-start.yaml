@@ -31,8 +31,9 @@ strategies:
   - {use: region, label: region-large, queries: 30, noise: 0, min_rows: 30}
   - region-us
   - region-rows
-  - {use: activeml, label: activeml-pal, query: ProbabilisticAL, metric: rbf}
-  - {use: activeml, label: activeml-falcun, query: Falcun}
+  # The strongest two of scikit-activeml's that we tried, both with logistic regression.
+  - {use: activeml, label: activeml-herding, query: MaxHerding, metric_dict: {gamma: 1}}
+  - {use: activeml, label: activeml-us, query: UncertaintySampling, candidates: 2000}
 ---
 # region against Pool from the initial shares of Du and Ling (2009), prepared as in uci.yaml.
 name: warm-start

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agqbench.data.table import Table
-from agqbench.support.arrays import Floats, Ints
+from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.compiled import kernel
 
 MOST_CUTS = 15
@@ -24,7 +24,7 @@ class AttributeBins(NamedTuple):
     nominal: bool
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
         return len(self.edges) + 2
 
 
@@ -32,7 +32,7 @@ class Bins:
     """Bins are numbered through all attributes: those of attribute j start at `starts[j]`."""
 
     def __init__(self, table: Table) -> None:
-        wide = np.count_nonzero(table.arities > _FEW_CATEGORIES)
+        wide = int(np.count_nonzero(table.arities > _FEW_CATEGORIES))
         most_categories = max(_FEW_CATEGORIES, _CATEGORY_BUDGET // max(wide, 1))
         self.attributes = []
         for column, arity in zip(table.values.T, table.arities.tolist(), strict=True):
@@ -42,7 +42,7 @@ class Bins:
             else:
                 edges = _round_cuts(values, counts)
             self.attributes.append(AttributeBins(edges, arity > 0))
-        self.starts = np.cumsum([0, *(each.count for each in self.attributes)])
+        self.starts = np.cumsum([0, *(each.size for each in self.attributes)])
         self._nominal = table.arities > 0
         self._edges = np.array([e for each in self.attributes for e in (*each.edges, np.inf, 0)])
 
@@ -81,7 +81,7 @@ def roundest(low: float, high: float) -> float:
 
 
 @kernel
-def _find_bins(values: Floats, edges: Floats, starts: Ints, nominal: Ints, codes: Ints) -> None:
+def _find_bins(values: Floats, edges: Floats, starts: Ints, nominal: Bools, codes: Ints) -> None:
     for row in range(values.shape[0]):
         for attribute in range(values.shape[1]):
             value = values[row, attribute]

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.special import ndtri
 
 from agqbench.data.table import Table
 from agqbench.learners.bins import Bins
@@ -16,8 +15,6 @@ _WAVE_BUDGET = 240
 """Features shared between the numeric attributes. Each still gets three, unless they are many."""
 _NUMERIC_VARIANCE = 0.35
 """Between that of a two-valued attribute, 0.25, and that of a many-valued one, 0.5."""
-_TREND = 0.4
-"""The part of the slowest wave that follows normal scores, and so keeps rising in the tails."""
 
 
 class Effects:
@@ -29,9 +26,10 @@ class Effects:
         counts = np.bincount(self.bins.encode(sample.values).ravel(), minlength=starts[-1])
         numeric = max(int(np.count_nonzero(sample.arities == 0)), 1)
         waves = max(_WAVE_BUDGET // numeric, 3 if numeric <= 500 else 1)
-        tables, variances = [], []
+        tables = []
+        variances: list[float] = []
         for bins, start in zip(self.bins.attributes, starts[:-1], strict=True):
-            shares = counts[start : start + bins.count] / len(sample)
+            shares = counts[start : start + bins.size] / len(sample)
             tables.append(_features_by_bin(shares, bins.nominal, waves))
             variances.extend(shares @ np.square(tables[-1]))
         limits.check(
@@ -72,10 +70,9 @@ def _features_by_bin(shares: Floats, nominal: bool, waves: int) -> Floats:
 
 
 def _waves(shares: Floats, count: int) -> Floats:
-    """Cosines of the rank. Fading as 1/k, they sum to a random walk: trends likely, steps possible."""
+    """Cosines of the rank. Fading as 1/k, they make a random walk: mostly trend, some steps."""
     ranks, orders = np.cumsum(shares) - shares / 2, np.arange(1, count + 1)
     table = np.cos(np.pi * np.outer(ranks, orders)) / orders
-    table[:, 0] += _TREND * (-ndtri(ranks) / np.sqrt(2) - table[:, 0])
     table -= shares @ table
     wanted = _NUMERIC_VARIANCE * (1 - shares @ shares)
     return table * np.sqrt(wanted / (shares @ np.square(table)).sum())

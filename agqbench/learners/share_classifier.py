@@ -5,9 +5,9 @@ import numpy as np
 from agqbench.data.labels import UNKNOWN, Labels
 from agqbench.data.table import Table
 from agqbench.learners.region_features import Effects
-from agqbench.learners.share_model import Prior, Share, ShareModel, View
+from agqbench.learners.share_model import Prior, Share, ShareModel, View, as_shares
 from agqbench.queries import Query
-from agqbench.support.arrays import Bools, Floats, Ints
+from agqbench.support.arrays import Floats, Ints
 
 _CHUNK = 2048
 _MOST_OPEN_LABELS = 150
@@ -16,6 +16,9 @@ _FIRST_BATCH = 500
 _INITIAL_FITS = 4
 _FEWEST_MEMBERS = 10
 _ADDED_MEMBERS = 50
+"""A region with too few rows in the sample brings up to this many of its own."""
+_LEAST_SPLIT_NOISE = 1e-3
+_NEGLIGIBLE_PART = 0.03
 
 
 class ShareClassifier:
@@ -24,6 +27,7 @@ class ShareClassifier:
     def __init__(self, table: Table, labels: Labels, order: Ints, size: int, prior: Prior) -> None:
         """The sample is the first `size` rows in `order`, a shuffle of the table."""
         self._table, self._order, self._class_count = table, order, len(labels.classes)
+        self._split = prior.split
         self.sample = table.take(order[:size])
         self.effects = Effects(self.sample)
         self._held = self.effects.of(self.sample.values)
@@ -49,9 +53,8 @@ class ShareClassifier:
     def add_labels(self, rows: Ints, codes: Ints, fits: int = 1) -> None:
         places = self._hold(rows)
         for code in self.models:
-            self._shares[code] += _as_shares(places, codes == code)
-            for _ in range(fits):
-                self._fit(code)
+            self._shares[code] += as_shares(places, codes == code)
+            self._fit(code, fits)
 
     def add_share(self, region: Query, code: int, share: float, noise: float) -> None:
         """Learn a class's share in a region. A region without rows teaches nothing."""
@@ -62,8 +65,10 @@ class ShareClassifier:
         if code not in self.models:
             code, share = 1 - code, 1 - share
         if len(places):
-            self._shares[code].append(Share(places, share, noise))
-            self._fit(code)
+            answer = Share(places, share, noise)
+            for each, implied in {code: answer, **self._implied(code, answer)}.items():
+                self._shares[each].append(implied)
+                self._fit(each)
 
     def predict_proba(self, values: Floats) -> Floats:
         chances = np.empty((len(values), len(self.models)))
@@ -77,8 +82,31 @@ class ShareClassifier:
             return np.hstack(both if 0 in self.models else both[::-1])
         return chances / chances.sum(axis=1, keepdims=True)
 
-    def _fit(self, code: int) -> None:
-        self._views[code] = self.models[code].fit(self._shares[code], self.view(code))
+    def _implied(self, code: int, answer: Share) -> dict[int, Share]:
+        """The other classes divide what one leaves, about as their models expect."""
+        others = [each for each in self.models if each != code]
+        if self._split is None or not others:
+            return {}
+        expected = np.array([self.view(each).chance[answer.rows].mean() for each in others]) + 1e-6
+        rest, noise = 1 - answer.value, (answer.noise or 0) + _LEAST_SPLIT_NOISE
+        return {
+            each: Share(answer.rows, rest * part, noise + self._split * rest**2 * part * (1 - part))
+            for each, part in zip(others, (expected / expected.sum()).tolist(), strict=True)
+            if part > _NEGLIGIBLE_PART
+        }
+
+    def _fit(self, code: int, fits: int = 1) -> None:
+        """`fits` counts only while all that is known is labels."""
+        model, shares = self.models[code], self._shares[code]
+        if any(share.noise is not None for share in shares):
+            self._views[code] = model.fit(shares, self.view(code))
+        else:
+            effects = self._held[[share.rows[0] for share in shares]]
+            model.fit_labels(effects, np.array([share.value == 1 for share in shares]), fits)
+            self._views.pop(code, None)
+        if len(shares) >= _FIRST_BATCH:  # A fit takes time cubic in the open answers.
+            model.settle()
+            shares.clear()
 
     def _hold(self, rows: Ints) -> Ints:
         """The places of these rows among those held."""
@@ -92,10 +120,7 @@ class ShareClassifier:
         """Fit a first batch in full, then absorb the rest in growing ones."""
         first = self.effects.of(self._table.values[rows[:_FIRST_BATCH]])
         for code, model in self.models.items():
-            shares = _as_shares(np.arange(len(first)), codes[:_FIRST_BATCH] == code)
-            view = model.view(first)
-            for _ in range(_INITIAL_FITS):
-                view = model.fit(shares, view)
+            model.fit_labels(first, codes[:_FIRST_BATCH] == code, _INITIAL_FITS)
             model.settle()
         done = len(first)
         while done < len(rows):
@@ -104,8 +129,3 @@ class ShareClassifier:
             for code, model in self.models.items():
                 model.absorb(effects, codes[batch] == code)
             done = batch.stop
-
-
-def _as_shares(places: Ints, in_class: Bools) -> list[Share]:
-    pairs = zip(places[:, np.newaxis], in_class.tolist(), strict=True)
-    return [Share(place, float(label), None) for place, label in pairs]

@@ -1,7 +1,7 @@
 """A Bayesian probit model of one class, fitted to that class's share in sets of rows."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -19,13 +19,15 @@ _LANDMARKS = 64
 
 @dataclass(frozen=True)
 class Prior:
-    """The variances of the three parts of the latent function, and how fast relevance adapts."""
+    """The variances of the three parts of the latent function, and two degrees of caution."""
 
     effects: float = 10.0
     interactions: float = 1.2
-    constant: float = 4.0
-    doubt: float | None = 0.3
+    constant: float = 2.5
+    inertia: float | None = 0.3
     """The evidence that it takes to move an attribute's relevance. None keeps all equal."""
+    split: float | None = 0.3
+    """How unsure it is what the other classes get of the rest of a share. None ignores that."""
 
 
 class Share(NamedTuple):
@@ -35,6 +37,11 @@ class Share(NamedTuple):
     value: float
     noise: float | None
     """The variance of the expert's error. None for the label of one row, which has none."""
+
+
+def as_shares(rows: Ints, labels: Bools) -> list[Share]:
+    pairs = zip(rows[:, np.newaxis], labels.tolist(), strict=True)
+    return [Share(row, float(label), None) for row, label in pairs]
 
 
 class View(NamedTuple):
@@ -58,6 +65,11 @@ class View(NamedTuple):
         residual = np.maximum(chance * (1 - chance) - slope * slope * variance, _LEAST_NOISE)
         return cls(features, latent, variance, chance, slope, residual)
 
+    @property
+    def doubt(self) -> float:
+        """The summed variance of the rows' chances."""
+        return float(np.square(self.slope) @ self.variance)
+
     def expect(self, members: Reals, noise: Reals) -> tuple[Reals, Reals, Reals]:
         """The share in each set of rows: its mean, its gradient in the weights and its noise.
 
@@ -72,11 +84,13 @@ class View(NamedTuple):
 class ShareModel:
     """P(class) = Phi(features @ w), with a Gaussian posterior over w."""
 
+    _prior: Gaussian
+
     def __init__(self, effects: Effects, sample: Reals, base_rate: float, prior: Prior) -> None:
         self._effects, self._scales = effects, prior
         self._landmarks = sample[: _LANDMARKS if prior.interactions else 0]
         self._intercept = ndtri(base_rate) * np.sqrt(1 + prior.effects + prior.interactions)
-        self._doubt = prior.doubt
+        self._inertia = prior.inertia
         self._weigh(np.ones(len(effects.bins.attributes)))
         self.posterior = self._prior
 
@@ -97,8 +111,8 @@ class ShareModel:
             return directions, observed, np.diag(variances)  # As a matrix, for `explained`.
 
         first, features = observations(before), before.features
-        if self._doubt is not None:
-            self._weigh(self._relevance_in(self._prior.given(*first), self._doubt))
+        if self._inertia is not None:
+            self._weigh(self._relevance_in(self._prior.given(*first), self._inertia))
             features = self._features(features[:, : len(self._effects.owners)])
         draft = self._prior.given(*first)
         latent = before.latent + _DAMPING * (draft.means(before.features) - before.latent)
@@ -106,10 +120,16 @@ class ShareModel:
         self.posterior = self._prior.given(*observations(halfway))
         return self._view(features)
 
+    def fit_labels(self, effects: Reals, labels: Bools, fits: int) -> None:
+        """Fit to labelled rows alone, which needs no view of any others."""
+        shares, view = as_shares(np.arange(len(labels)), labels), self.view(effects)
+        for _ in range(fits):
+            view = self.fit(shares, view)
+
     def settle(self) -> None:
         """Make the posterior the prior, so that later fits need not revisit what it has learned."""
         self._prior = Gaussian.prior(self.posterior.covariance, self.posterior.mean)
-        self.posterior, self._doubt = self._prior, None
+        self.posterior, self._inertia = self._prior, None
 
     def absorb(self, effects: Reals, labels: Bools) -> None:
         """Settle on more labelled rows, in one step. Sound once as many are known already."""
@@ -137,14 +157,14 @@ class ShareModel:
         mean = np.append(np.zeros(len(variances) - 1), self._intercept)
         self._prior = Gaussian.prior(variances, mean)
 
-    def _relevance_in(self, posterior: Gaussian, doubt: float) -> Floats:
+    def _relevance_in(self, posterior: Gaussian, inertia: float) -> Floats:
         """One step of MacKay's update: the size of the weights, over how many are determined."""
         owners, count = self._effects.owners, len(self.relevance)
 
-        def by_attribute(squares: Floats) -> Floats:
+        def by_attribute(squares: Floats) -> Any:
             return np.bincount(owners, (squares / posterior.base)[: len(owners)], count)
 
         size = self.relevance * by_attribute(np.square(posterior.mean))
         determined = by_attribute(np.square(posterior.explained).sum(axis=0))
-        relevance = (doubt + size) / (doubt + determined)
+        relevance = (inertia + size) / (inertia + determined)
         return relevance * count / (relevance.sum() or 1.0)

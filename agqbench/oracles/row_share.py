@@ -7,6 +7,7 @@ import numpy as np
 from agqbench.oracles.base import LabelSource, Oracle
 from agqbench.queries import Kind, Query
 from agqbench.support.arrays import Ints
+from agqbench.support.errors import AgqbenchError
 
 DRAWS = 100
 ROUGH_ERROR = 0.1
@@ -29,6 +30,8 @@ class RowShareOracle(Oracle):
 
     def answer(self, query: Query) -> float:
         matching = self._codes[query.matches(self.knowledge.table)]
+        if not len(matching):
+            raise AgqbenchError(f"no row matches, so there is no share to give: {query}")
         asked = self.knowledge.labels.classes.index(str(query.about))
         share = self.rng.binomial(DRAWS, np.mean(matching == asked)) / DRAWS
         if self.options.rough:

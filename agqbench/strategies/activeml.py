@@ -76,8 +76,7 @@ def _pool_strategy(name: str) -> Any:
     usable = {
         key: found
         for key, found in vars(pool).items()
-        if isinstance(found, type)
-        and issubclass(found, SingleAnnotatorPoolQueryStrategy)
+        if SingleAnnotatorPoolQueryStrategy in getattr(found, "__mro__", ())
         and not key.endswith(("Wrapper", "ExpectedErrorReduction"))
         and "reg" not in inspect.signature(found.query).parameters
     }

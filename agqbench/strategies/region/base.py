@@ -23,9 +23,9 @@ class OnRegionLearner(Strategy):
     # scripts/ablate_region.py varies these in subclasses.
     prior: ClassVar[Prior] = Prior()
     focus: ClassVar[float] = 2.0
-    ahead = False
+    """The power of its slope that weights a row in the score. 1 is plain variance reduction."""
     rank: ClassVar[int] = 29
-    """With the search's three other terms, this fills whole vector registers."""
+    """Directions in the sketch. With the search's three other terms, they fill whole vectors."""
 
     class Options(Strategy.Options):
         sample: int = Field(SAMPLE, ge=100, le=20_000)
@@ -54,7 +54,7 @@ class OnRegionLearner(Strategy):
     def value(self, code: int, noise: float | None) -> Value:
         """The score of questions about a class. `noise` is None for labels."""
         belief, size = self.learner.models[code].posterior, len(self.learner.sample)
-        return Value(belief, self.learner.view(code), size, noise, self.focus, self.ahead)
+        return Value(belief, self.learner.view(code), size, noise, self.focus)
 
     @cached_property
     def probes(self) -> Reals:

@@ -20,7 +20,7 @@ class Vocabulary:
         occupied = np.bincount(self.codes.ravel(), minlength=self.bin_count) > 0
         self.conditions: list[Condition] = []
         self._positions: list[int] = []
-        spans = []
+        spans: list[tuple[int, int, int]] = []
         for position, attribute in enumerate(sample.attributes):
             name, own = attribute.name, bins.attributes[position]
             first, missing = int(bins.starts[position]), int(bins.starts[position + 1]) - 1

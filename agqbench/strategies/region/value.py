@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
-from agqbench.learners.gaussian import Gaussian, Reals, row_dots
+from agqbench.learners.gaussian import Gaussian, Reals
 from agqbench.learners.share_model import View
 from agqbench.support.arrays import Bools
 
@@ -25,7 +24,7 @@ class Value:
     """Scores sets of the first `size` rows in `view`, which also stand for the whole table."""
 
     def __init__(
-        self, belief: Gaussian, view: View, size: int, noise: float | None, focus: float, ahead
+        self, belief: Gaussian, view: View, size: int, noise: float | None, focus: float
     ) -> None:
         self._belief, self._view = belief, View(*(each[:size] for each in view))
         self._noise = np.array(noise, dtype=np.float32)
@@ -33,25 +32,10 @@ class Value:
         slopes = self._view.slope
         self._weights = np.maximum((slopes / slopes.max()) ** focus, 1e-6)[:, np.newaxis]
         self._targets = self._view.features * self._weights
-        self._ahead = ahead
 
     def exactly(self, regions: Bools) -> Reals:
         directions, noise = self._observations(regions)
-        plain = self._belief.variance_reduction(directions, noise, self._targets)
-        if not self._ahead:
-            return plain
-        rows = self._view
-        spread = self._belief.times(directions)
-        delta = (
-            np.abs(spread @ rows.features.T)
-            / np.sqrt(row_dots(spread, directions) + noise)[:, None]
-            * 1.5
-            + 1e-6
-        )
-        z = np.minimum(np.abs(rows.latent) / delta, 5)
-        return (delta * (np.exp(-z * z / 2) * 0.39894 - z * ndtr(-z))) @ (
-            1 / np.sqrt(1 + rows.variance)
-        )
+        return self._belief.variance_reduction(directions, noise, self._targets)
 
     def disregard(self, regions: Bools) -> None:
         """Score as if these had been answered, which steers away from questions like them."""

@@ -1,0 +1,157 @@
+"""What each mechanism of region is worth: the ablation table of docs/region.md.
+
+Usage: python scripts/ablate_region.py [--data-dir DIR] [--repeats N] [--seed N]
+
+It uses the tuning sets and generated data only, and by default not the reported seed.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from agqbench import load_dataset
+from agqbench.data.frames import to_table
+from agqbench.data.labels import to_labels
+from agqbench.experiment.splits import LabelledData, SplitSpec
+from agqbench.experiment.trial import Method, Trial, run_trial
+from agqbench.learners.share_model import Prior
+from agqbench.strategies.region.strategy import Region
+from agqbench.support.arrays import Floats
+from agqbench.support.seeds import derive_rng, derive_seed
+
+TUNING_SETS = ("breast-w", "credit-g", "diabetes", "hepatitis", "kr-vs-kp", "sonar", "tic-tac-toe")
+QUESTIONS = 25
+
+
+class NoRelevance(Region):
+    prior = Prior(inertia=None)
+
+
+class NoInteractions(Region):
+    prior = Prior(interactions=0)
+
+
+class NoFocus(Region):
+    focus = 1.0
+
+
+class CoarseSketch(Region):
+    rank = 5
+
+
+class ClassesApart(Region):
+    prior = Prior(split=None)
+
+
+class ClassesInTurn(Region):
+    def urgency(self, code: int) -> float:
+        return -len(self._asked[code])
+
+
+def variant(strategy: type[Region] = Region, **options: Any) -> Method:
+    return Method(f"{strategy.__module__}:{strategy.__name__}", {"noise": 0, **options}, {})
+
+
+VARIANTS = {
+    "Without relevance": variant(NoRelevance),
+    "Without interactions": variant(NoInteractions),
+    "Without extra weight at the boundary": variant(NoFocus),
+    "A sketch of 5 directions": variant(CoarseSketch),
+    "At most two conditions": variant(max_conditions=2),
+    "One condition": variant(max_conditions=1),
+    "Single rows by region's score": Method("region-rows", {}, {}),
+}
+MANY_CLASS_VARIANTS = {
+    "An answer teaches one class only": variant(ClassesApart),
+    "Classes in turn": variant(ClassesInTurn),
+}
+
+
+def _rarest(scores: Floats, share: float) -> Any:
+    return scores > np.quantile(scores, 1 - share)
+
+
+# The class of each row, from twelve correlated standard normal attributes and a generator.
+CONCEPTS: dict[str, Callable[[Floats, np.random.Generator], Any]] = {
+    "rules": lambda X, _: ((X[:, 0] > 0) & (X[:, 1] > 0.7)) | (X[:, 2] < -1) | (X[:, 3] > 1.3),
+    "rare-rule": lambda X, _: (X[:, 0] > 0.8) & (X[:, 3] < -0.3),
+    "rare-trend": lambda X, rng: _rarest(X[:, :4].sum(axis=1) + rng.normal(0, 0.5, len(X)), 0.06),
+    "three-classes": lambda X, rng: (X[:, :6] @ rng.normal(size=(6, 3)) + [2, 0, -1]).argmax(1),
+    "five-classes": lambda X, rng: (X[:, :5] @ rng.normal(size=(5, 5))).argmax(1),
+}
+
+
+class Study(NamedTuple):
+    sets: tuple[str, ...]
+    initial: int | None = None
+    """Labelled rows at the start; by default one a class."""
+    metric: str = "error"
+    questions: int | None = QUESTIONS
+    """None for the ceiling."""
+
+
+STUDIES = {
+    "Tuning sets": Study(TUNING_SETS),
+    "Sharp": Study(("kr-vs-kp", "tic-tac-toe", "rules"), initial=40),
+    "Rare": Study(("rare-rule", "rare-trend"), metric="balanced_error"),
+    "Classes": Study(("three-classes", "five-classes")),
+    "All labels": Study((*TUNING_SETS, "rules"), questions=None),
+}
+
+
+def load(name: str, data_dir: Path | None) -> LabelledData:
+    if name in CONCEPTS:
+        rng = derive_rng("ablation", name)
+        values = rng.normal(size=(1200, 12)) @ (np.eye(12) + rng.normal(0, 0.25, (12, 12)))
+        values /= values.std(axis=0)
+        X, y = pd.DataFrame(values), pd.Series(CONCEPTS[name](values, rng))
+    else:
+        X, y = load_dataset(name, data_dir=data_dir)
+    return LabelledData(to_table(X), to_labels(y))
+
+
+def errors(study: Study, data: dict[str, LabelledData], method: Method, seeds: list[int]) -> Floats:
+    """For each seed, the mean over the study's sets and questions, in percent."""
+    found = np.empty((len(study.sets), len(seeds)))
+    for own, name in zip(found, study.sets, strict=True):
+        initial = study.initial or len(data[name].labels.classes)
+        split = SplitSpec.of(len(data[name].table), "1/4", initial, impute=False)
+        for at, seed in enumerate(seeds):
+            trial = Trial(method, split, derive_seed(seed, name), study.questions)
+            own[at] = np.mean(run_trial(data[name], trial)["curve"][study.metric][-QUESTIONS:])
+    return 100 * found.mean(axis=0)
+
+
+@click.command(help=__doc__)
+@click.option("--data-dir", type=click.Path(path_type=Path))
+@click.option("--repeats", default=20, type=click.IntRange(2))
+@click.option("--seed", default=1)
+def main(data_dir: Path | None, repeats: int, seed: int) -> None:
+    data = {name: load(name, data_dir) for name in (*TUNING_SETS, *CONCEPTS)}
+    seeds = [derive_seed(seed, repeat) for repeat in range(repeats)]
+    whole = {title: errors(study, data, variant(), seeds) for title, study in STUDIES.items()}
+
+    def change(title: str, method: Method) -> str:
+        gaps = errors(STUDIES[title], data, method, seeds) - whole[title]
+        return f"{gaps.mean():+.1f} ± {gaps.std(ddof=1) / np.sqrt(repeats):.1f}" * gaps.any().item()
+
+    def row(*cells: str) -> None:
+        click.echo(f"| {' | '.join(cells)} |")
+
+    row("Variant", *STUDIES)
+    row(*["---"] * (len(STUDIES) + 1))
+    row("region", *(f"{each.mean():.1f}%" for each in whole.values()))
+    for name, method in VARIANTS.items():
+        row(name, *(change(title, method) for title in STUDIES))
+    for name, method in MANY_CLASS_VARIANTS.items():
+        row(name, *(change(title, method) if title == "Classes" else "" for title in STUDIES))
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
