@@ -45,8 +45,8 @@ def to_labels(values: Any, classes: Sequence[object] = (), positive: object = No
     names += dict.fromkeys(
         as_text(each) for each in classes if find_class(as_text(each), names) is None
     )
-    recoded = np.array([*(names.index(name) for name in shown[: limits.CLASSES + 1]), UNKNOWN])
     limits.check(len(names), limits.CLASSES, "classes", "Is this the right target column?")
+    recoded = np.array([*map(names.index, shown), UNKNOWN])
     codes = recoded[column.cat.codes.to_numpy()]
     if positive is not None:
         return _against_the_rest(names, codes, as_text(positive))

@@ -50,6 +50,7 @@ class _AdditiveProbe:
 
     def __init__(self, model: LogisticModel, cases: Floats, samples: Floats, label: int) -> None:
         self._model, self._label = model, label
+        self.unused = np.zeros(cases.shape[1], dtype=bool)
         self._scores = model.scores(cases)
         moved = model.standardize(samples) - model.standardize(cases)
         by_column = moved.T[:, :, np.newaxis] * model.weights[:, np.newaxis]

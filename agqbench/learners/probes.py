@@ -5,12 +5,15 @@ from typing import Protocol
 import numpy as np
 
 from agqbench.learners.base import Model
-from agqbench.support.arrays import Floats
+from agqbench.support.arrays import Bools, Floats
 
 _CELLS_AT_ONCE = 2_000_000
 
 
 class Probe(Protocol):
+    unused: Bools
+    """The attributes that the model is known to ignore. They need no freeing."""
+
     def probabilities(self) -> Floats:
         """Attributes by cases: the probability if that attribute too took its sampled values.
 
@@ -31,7 +34,8 @@ def probe(model: Model, cases: Floats, samples: Floats, label: int) -> Probe:
 class BlackBoxProbe:
     def __init__(self, model: Model, cases: Floats, samples: Floats, label: int) -> None:
         self._model, self._cases, self._samples, self._label = model, cases.copy(), samples, label
-        self._is_fixed = np.ones(cases.shape[1], dtype=bool)
+        self.unused = np.zeros(cases.shape[1], dtype=bool)
+        self._is_fixed = ~self.unused
 
     def probabilities(self) -> Floats:
         count, width = self._cases.shape

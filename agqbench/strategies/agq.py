@@ -29,9 +29,10 @@ def find_dont_cares(model: Model, row: Floats, samples: Floats, theta: float) ->
     predicted = model.predict_proba(cases)
     majority = int(predicted.sum(axis=0).argmax())
     p_u = predicted[:, majority]
-    candidates = np.flatnonzero(~np.isnan(row)).tolist()
     trials = probe(model, cases, samples, majority)
-    dont_cares: list[int] = []
+    changes_nothing = trials.unused & (theta > 0)
+    dont_cares = np.flatnonzero(~np.isnan(row) & changes_nothing).tolist()
+    candidates = np.flatnonzero(~np.isnan(row) & ~changes_nothing).tolist()
     while candidates:
         p_n = trials.probabilities()[candidates]
         s = np.square(p_n - p_u).sum(axis=1) / len(samples)

@@ -32,6 +32,9 @@ class ForestProbe:
     def __init__(self, trees: Trees, cases: Floats, samples: Floats, label: int) -> None:
         self._trees = trees
         count, attributes = cases.shape
+        self.unused = (
+            np.bincount(trees.nodes["attribute"] - LEAF, minlength=attributes + 1)[1:] == 0
+        )
         self._state = _State(
             cases.copy(),
             samples,
