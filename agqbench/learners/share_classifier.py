@@ -10,6 +10,8 @@ from agqbench.queries import Query
 from agqbench.support.arrays import Floats, Ints
 
 _CHUNK = 2048
+_LANDMARKS = 64, 256
+"""The fewest and the most. Only many labels can tell many interactions apart."""
 _MOST_OPEN_LABELS = 150
 """More initial labels than this are settled: fitted once, and not again with every answer."""
 _FIRST_BATCH = 500
@@ -32,13 +34,14 @@ class ShareClassifier:
         self.effects = Effects(self.sample)
         self._held = self.effects.of(self.sample.values)
         self._places = {row: place for place, row in enumerate(order[:size].tolist())}
+        known = order[labels.codes[order] != UNKNOWN]
+        landmarks = self._held[: np.clip(len(known) // 2, *_LANDMARKS)]
         self.models = {
-            code: ShareModel(self.effects, self._held, 1 / self._class_count, prior)
+            code: ShareModel(self.effects, landmarks, 1 / self._class_count, prior)
             for code in ([labels.focus] if self._class_count == 2 else range(self._class_count))
         }
         self._shares: dict[int, list[Share]] = {code: [] for code in self.models}
         self._views: dict[int, View] = {}
-        known = order[labels.codes[order] != UNKNOWN]
         if len(known) > _MOST_OPEN_LABELS:
             self._settle(known, labels.codes[known])
         elif len(known):

@@ -14,7 +14,6 @@ RECALLED_CASES = 100
 """A share is taken to rest on this many cases, so one near 0 or 1 is the most precise."""
 _LEAST_NOISE = 1e-4
 _DAMPING = 0.7
-_LANDMARKS = 64
 
 
 @dataclass(frozen=True)
@@ -86,9 +85,9 @@ class ShareModel:
 
     _prior: Gaussian
 
-    def __init__(self, effects: Effects, sample: Reals, base_rate: float, prior: Prior) -> None:
+    def __init__(self, effects: Effects, landmarks: Reals, base_rate: float, prior: Prior) -> None:
         self._effects, self._scales = effects, prior
-        self._landmarks = sample[: _LANDMARKS if prior.interactions else 0]
+        self._landmarks = landmarks if prior.interactions else landmarks[:0]
         self._intercept = ndtri(base_rate) * np.sqrt(1 + prior.effects + prior.interactions)
         self._inertia = prior.inertia
         self._weigh(np.ones(len(effects.bins.attributes)))

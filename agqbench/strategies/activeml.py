@@ -58,7 +58,7 @@ class ActiveML(RowStrategy):
         taken = inspect.signature(strategy_class).parameters
         arguments = {key: value for key, value in supplied.items() if key in taken}
         strategy = strategy_class(**arguments | options.model_extra)
-        models = models_for(strategy, options.learner, rows, count, seed)
+        models = models_for(strategy, options.learner, rows.shape[1], count, seed)
         try:
             return int(pool[strategy.query(rows, labels, **models)[0]])
         except (TypeError, ValueError) as error:

@@ -17,7 +17,7 @@ _COMMITTEE = 10
 
 
 def models_for(
-    strategy: Any, spec: LearnerSpec, rows: Floats, n_classes: int, seed: int
+    strategy: Any, spec: LearnerSpec, width: int, n_classes: int, seed: int
 ) -> dict[str, Any]:
     """The models that `strategy.query` takes: our learner, unless it needs a certain kind."""
     classes = list(range(n_classes))
@@ -33,7 +33,8 @@ def models_for(
         isinstance(strategy, ProbabilisticAL) and strategy.metric is None
     ):
         return {"clf": parzen}
-    learner = spec.make(to_table(rows), n_classes)
+    # The rows are z-scores already. A table of -1 and 1 keeps the learner from scaling them again.
+    learner = spec.make(to_table(np.outer([-1.0, 1.0], np.ones(width))), n_classes)
     if "ensemble" in taken:
         seeds = range(seed, seed + _COMMITTEE)
         return {"ensemble": [_Classifier(learner, classes, each, True) for each in seeds]}
