@@ -16,7 +16,7 @@ from agqbench.data.frames import to_table
 from agqbench.data.labels import UNKNOWN
 from agqbench.data.spelling import find_column
 from agqbench.journal import Journal, Setup, Step
-from agqbench.python_inputs import to_snapshot
+from agqbench.python_inputs import to_snapshot, with_class_name, with_class_value
 from agqbench.queries import Kind, Query
 from agqbench.snapshot import Snapshot
 from agqbench.strategies.base import Problem, Strategy
@@ -95,16 +95,15 @@ class ActiveLearner:
     def ask(self) -> Query | None:
         """The next question, or None when nothing is left to ask."""
         self._asked = self.strategy.ask()
-        return self._asked
+        return self._asked and with_class_value(self._asked, self.snapshot)
 
     def tell(self, query: Query, answer: object) -> bool:
         """Learn from an answer, and say whether it counts on the learning curve."""
-        self._check(query)
+        query = self._checked(query)
         return self._take(Step(query, query.accept(answer, self.problem.labels.classes)))
 
     def skip(self, query: Query) -> None:
-        self._check(query)
-        self._take(Step(query, None))
+        self._take(Step(self._checked(query), None))
 
     def undo(self) -> Step:
         """Take back the last answer or skip."""
@@ -203,11 +202,12 @@ class ActiveLearner:
             ) from None
         return Setup(self._strategy_name, options, self.problem.seed)
 
-    def _check(self, query: Query) -> None:
+    def _checked(self, query: Query) -> Query:
         if not isinstance(query, Query):
             raise AgqbenchError(f"expected a question from `ask`, not {query!r:.60}.")
-        if query is self._asked:
-            return
+        query = with_class_name(query)
+        if query == self._asked:
+            return query
         if any(step.query == query for step in self.history):
             raise AgqbenchError(
                 "this question is already answered or skipped. `undo` takes that back."
@@ -217,6 +217,7 @@ class ActiveLearner:
         check_query(query, self.problem)
         if query.kind is Kind.LABEL and self.problem.labels.codes[query.row] != UNKNOWN:
             raise AgqbenchError(f"the class of row {query.row} is already known.")
+        return query
 
     def _take(self, step: Step) -> bool:
         if self._journal:

@@ -1,4 +1,4 @@
-"""A Python user's table and known labels, in any of the usual shapes, as a Snapshot."""
+"""A Python user's table and known labels, in any of the usual shapes and types."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,6 +8,7 @@ import pandas as pd
 
 from agqbench.data.frames import to_table
 from agqbench.data.labels import Labels, to_labels
+from agqbench.queries import Query
 from agqbench.snapshot import Snapshot
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import as_text
@@ -25,6 +26,7 @@ def to_snapshot(X: Any, y: Any, classes: Sequence[object], positive: object) -> 
         raise AgqbenchError(f"`classes` takes a list of classes, not the text {classes!r}.")
     index = X.index if isinstance(X, pd.DataFrame) else None
     known = _one_a_row(y, index, len(table)).astype("category")
+    known = known.cat.set_categories([each for each in known.cat.categories if not _is_blank(each)])
     if known.name in table.names:
         raise AgqbenchError(f"the target {known.name!r} is also a column of X. Drop it from X.")
     if isinstance(positive, bool | np.bool_) and len(known.cat.categories) < 2:
@@ -39,6 +41,34 @@ def to_snapshot(X: Any, y: Any, classes: Sequence[object], positive: object) -> 
         _identifiers(index),
         tuple(map(_plain, values, labels.classes)),
     )
+
+
+class _TypedQuery(Query):
+    """Its `about` is a class such as 0 or True, which a user's labels can be compared with."""
+
+    def __str__(self) -> str:
+        return str(with_class_name(self))
+
+
+def with_class_value(query: Query, snapshot: Snapshot) -> Query:
+    """The question as a user gets it: about a class in the type that they gave."""
+    values = dict(zip(snapshot.labels.classes, snapshot.class_values, strict=False))
+    about: Any = values.get(query.about) if query.about else None
+    if about is None or isinstance(about, str):
+        return query
+    return _TypedQuery(query.kind, query.conditions, about, query.row)
+
+
+def with_class_name(query: Query) -> Query:
+    """The question as strategies and journals hold it: about a class's name."""
+    about: object = query.about
+    if about is None or isinstance(about, str):
+        return query
+    return Query(query.kind, query.conditions, as_text(about), query.row)
+
+
+def _is_blank(label: object) -> bool:
+    return isinstance(label, str) and not label.strip()
 
 
 def _one_a_row(y: Any, index: pd.Index | None, rows: int) -> pd.Series:

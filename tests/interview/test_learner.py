@@ -142,3 +142,22 @@ def test_saving_again_follows_undo_but_never_drops_another_learners_answers(jour
     loaded.save(journal)
     assert ActiveLearner.load(journal).history == loaded.history != learner.history
     assert journal.read_bytes().startswith(written)
+
+
+@pytest.mark.parametrize(("ill", "well"), [(True, False), (0, 1), (4, 2)])
+def test_a_question_is_about_a_class_that_the_labels_can_be_compared_with(ill, well, tmp_path):
+    frame = FRAME.assign(outcome=FRAME.outcome.map({"ill": ill, "well": well}))
+    learner = teach(ActiveLearner(X, classes=[ill, well], journal=tmp_path / "j"), frame, 20)
+    assert (learner.predict(X) == frame.outcome).mean() > 0.85
+    query = learner.ask()
+    assert (query.about, type(query.about)) == (ill, type(ill))
+    assert str(query).endswith(f"what share are {ill}?")
+    assert ActiveLearner.load(tmp_path / "j").ask() == query
+    learner.tell(Query(Kind.ROW_SHARE, (Condition("age", "<=", 33.5),), ill), 0)
+    assert learner.history[-1].answer.value == {str(ill): 0}
+
+
+def test_blank_text_is_a_gap_and_not_a_class():
+    y = pd.Categorical(["ill", "", " ", "well"], ["well", "", " ", "ill"])
+    labels = ActiveLearner(X[:4], y).problem.labels
+    assert (labels.classes, labels.codes.tolist()) == (("well", "ill"), [1, -1, -1, 0])
