@@ -20,6 +20,7 @@ from agqbench.support.settings import Settings
 
 Size = Annotated[int | str, BeforeValidator(parse_size)]
 Budget = Annotated[int, Field(ge=1, le=limits.QUERIES)]
+_ORACLE_KEYS = {"trained_on", "labels", "noise", "rough"}
 _FOLDER_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|.][^\x00-\x1f/\\:*?"<>|]{0,99}')
 
 
@@ -149,7 +150,7 @@ def _experiment(given: Any, path: Path) -> Experiment:
 
 
 def _dataset(given: Any, protocol: dict[str, Any], folder: Path) -> DatasetEntry:
-    if isinstance(given, int):
+    if type(given) is int:
         given = {"openml": given}
     elif isinstance(given, str):
         given = {"path" if Path(given).suffix else "name": given}
@@ -157,20 +158,26 @@ def _dataset(given: Any, protocol: dict[str, Any], folder: Path) -> DatasetEntry
         raise AgqbenchError("give a name, an OpenML id, a path, or a mapping such as {name: vote}.")
     entry = DatasetEntry.parse(protocol | dict(given))
     if entry.path is None:
+        if isinstance(entry.source, str) and Path(entry.source).suffix:
+            raise AgqbenchError(f"`name` is for the catalogue. Give {entry.name!r} as `path`.")
         return entry
     return entry.model_copy(update={"path": folder / entry.path.expanduser()})
 
 
 def _strategy(given: Any, folder: Path) -> StrategyEntry:
     options = dict(given) if isinstance(given, Mapping) else {"use": given}
+    if "use" not in options:
+        raise AgqbenchError("name the strategy with `use`, as in {use: agq, theta: 1e-3}.")
     own = _EntryKeys.parse(
         {key: options.pop(key) for key in _EntryKeys.model_fields if key in options}
     )
     method = Method(own.use, options, own.oracle, folder)
     try:
         method.resolve()
-    except AgqbenchError:
-        for key in options:
+    except AgqbenchError as error:
+        for key in (each for each in options if f"unknown key {each!r}" in str(error)):
+            if key in _ORACLE_KEYS:
+                raise AgqbenchError(f"{error} An expert's options go under `oracle`.") from None
             if meant := nearest(key, _EntryKeys.model_fields, cutoff=0.8):
                 raise AgqbenchError(f"unknown key {key!r}. Did you mean {meant!r}?") from None
         raise

@@ -13,7 +13,10 @@ from agqbench.experiment.splits import LabelledData, SplitSpec
 from agqbench.experiment.store import Store
 from agqbench.experiment.trial import Method, Trial
 from agqbench.learners.registry import LearnerSpec
+from agqbench.strategies.base import Strategy
+from agqbench.strategies.registry import STRATEGIES
 from agqbench.support.seeds import derive_seed
+from agqbench.support.settings import Settings
 
 DataHandle = LabelledData | Callable[[], LabelledData]
 """The data, or the way for a worker to get at it."""
@@ -56,8 +59,13 @@ class Plan:
         self._code = {
             each.label: code_digest(code_roots(each.method)) for each in experiment.strategies
         }
-        # One strategy stands for all that share its learner. The choice must not depend on order.
-        by_name = sorted(experiment.strategies, key=lambda each: each.method.use, reverse=True)
+        # One strategy stands for all that share its learner: a built-in one if there is any,
+        # and the same one in whatever order the config has them.
+        by_name = sorted(
+            experiment.strategies,
+            key=lambda each: (each.method.use not in STRATEGIES, each.method.use),
+            reverse=True,
+        )
         self._fits_ceiling = {self._strategies[each.label].learner: each for each in by_name}
         self._series = [
             (dataset, strategy, self._make_series(dataset, strategy))
@@ -142,8 +150,18 @@ def _describe(entry: StrategyEntry) -> StrategyInfo:
         label=entry.label,
         use=entry.method.use,
         asks=strategy.asks.value,
-        learner=strategy.learner_name(options),
+        learner=_learner_name(strategy, options),
         leaks=oracle_options.trained_on == "all",
         options=options.model_dump(mode="json"),
         oracle={"use": oracle, **oracle_options.model_dump(mode="json")},
     )
+
+
+def _learner_name(strategy: type[Strategy], options: Settings) -> str:
+    """A user's class that predicts in its own way shares no ceiling, unless it says otherwise."""
+    theirs = [each for each in strategy.__mro__ if not each.__module__.startswith("agqbench.")]
+    defined = {name for each in theirs for name in vars(each)}
+    if "learner_name" in defined or defined.isdisjoint({"predict_proba", "decide", "model"}):
+        return strategy.learner_name(options)
+    settings = ", ".join(f"{key}={value}" for key, value in options)
+    return f"{strategy.__module__}:{strategy.__name__}({settings})"

@@ -1,5 +1,6 @@
 """A config run to its end: load, check, compute what is missing, store."""
 
+import logging
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -19,9 +20,12 @@ from agqbench.experiment.workers import Finished, LocalWorkers
 from agqbench.support import limits
 from agqbench.support.errors import AgqbenchError, unknown_name, within
 from agqbench.support.plugins import importing_from
+from agqbench.support.text import for_terminal
 
 Progress = Callable[[Iterable[Finished], int, str], Iterable[Finished]]
 """Wraps the trials of an experiment as they finish, given their number and its name."""
+
+_log = logging.getLogger("agqbench")
 
 
 @dataclass
@@ -60,6 +64,9 @@ def run_config(
         with within(path):
             # All are planned before any is run, so that a fault in the last shows at once.
             planned = list(_plan(experiments, Path(out), data_dir, datasets, repeats))
+        if any(tasks for _, tasks in planned):  # Said at once, as the end may be hours away.
+            for problem in dict.fromkeys(each for run, _ in planned for each in run.problems):
+                _log.warning("Going on without a data set. %s", for_terminal(problem))
         for outcome, tasks in planned:
             with closing(execute(tasks)) as finished:
                 name = outcome.manifest.name
@@ -101,15 +108,19 @@ def _on_cluster(address: str) -> Callable[[Sequence[Task]], Generator[Finished, 
 def _collect(finished: Iterable[Finished], outcome: Outcome) -> None:
     store = Store(outcome.folder)
     store.write_manifest(outcome.manifest)
+    failures: dict[tuple[str, str], list[Task]] = {}
     try:
         for task, result in finished:
             if isinstance(result, str):
-                outcome.problems.append(f"{task.name} failed: {result}")
+                failures.setdefault((task.key, result), []).append(task)
             else:
                 store.put(task.key, task.repeat, result)
                 outcome.computed += 1
     finally:
         store.write_views(outcome.manifest)
+    for (_, reason), (first, *others) in failures.items():
+        more = f" and {len(others):,} more" * bool(others)
+        outcome.problems.append(f"{first.name}{more} failed: {reason}")
 
 
 def _gather(

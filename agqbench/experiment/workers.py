@@ -17,6 +17,7 @@ from joblib import Parallel, delayed, parallel_config
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 
+from agqbench.experiment.fingerprint import is_installed
 from agqbench.experiment.plan import DataHandle, Task
 from agqbench.experiment.store import Record
 from agqbench.experiment.trial import Trial, run_trial
@@ -85,9 +86,21 @@ def _attempt(ticket: int, data: DataHandle, trial: Trial) -> tuple[int, Record |
     except AgqbenchError as error:
         return ticket, str(error)
     except (Exception, SystemExit) as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{Path(frame.filename).name}, line {frame.lineno}"
-        return ticket, f"{type(error).__name__}: {error} ({place})"
+        return ticket, f"{type(error).__name__}: {error} ({_place(error)})"
+
+
+def _place(error: BaseException) -> str:
+    """The last line of the user's own code that led to an error, or else the last of all."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = Path(__file__).parents[1]
+    theirs = [
+        frame
+        for frame in frames
+        if (path := Path(frame.filename)).is_absolute()
+        and not (is_installed(path) or path.is_relative_to(ours))
+    ]
+    frame = (theirs or frames)[-1]
+    return f"{Path(frame.filename).name}, line {frame.lineno}"
 
 
 def _follow_parent(parent: int, run: str) -> None:

@@ -16,7 +16,7 @@ _PLAIN_TYPES = {
     "int": re.compile(r"[-+]?(0|[1-9][\d_]*)"),
     "float": re.compile(r"[-+]?(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?"),
     "bool": re.compile(r"true|false", re.IGNORECASE),
-    "null": re.compile(r"~|null|", re.IGNORECASE),
+    "null": re.compile(r"~|(?i:null)|None|"),
 }
 
 

@@ -1,5 +1,6 @@
 """Classes named in a config: built-in ones by a short name, users' own as `module:Class`."""
 
+import inspect
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -22,6 +23,11 @@ def load_class(what: str, name: str, built_in: Mapping[str, str]) -> Any:
         raise AgqbenchError(
             f"{unknown_name(what, name, built_in)} Name your own as 'module:Class'."
         )
+    if module_name.endswith(".py"):
+        raise AgqbenchError(
+            f"name a module, not a file: '{Path(module_name).stem}:{class_name}', with the file "
+            "beside the config."
+        )
     try:
         module = import_module(module_name)
     except Exception as error:
@@ -33,6 +39,9 @@ def load_class(what: str, name: str, built_in: Mapping[str, str]) -> Any:
     if not isinstance(found, type):
         classes = [key for key, value in vars(module).items() if isinstance(value, type)]
         raise AgqbenchError(f"in {module_name}: {unknown_name('class', class_name, classes)}")
+    if inspect.isabstract(found):
+        lacking = ", ".join(f"`{each}`" for each in sorted(vars(found)["__abstractmethods__"]))
+        raise AgqbenchError(f"the {what} {name!r} is incomplete. Define {lacking}.")
     return found
 
 

@@ -54,6 +54,11 @@ def test_class_and_column_names_are_text(load, name):
     assert experiment.datasets[0].ignore == (name,)
 
 
+def test_pythons_none_is_null(load):
+    (experiment,) = load("datasets: [vote]\nstrategies: [{use: pool, threshold: None}]")
+    assert experiment.strategies[0].method.options == {"threshold": None}
+
+
 def test_anchors_and_merges_work(load):
     (experiment,) = load(
         "datasets: [&a {name: vote, queries: 3}, {<<: *a, name: colic}]\nstrategies: [pool]"
@@ -96,6 +101,13 @@ def test_anchors_and_merges_work(load):
         ),
         ("datasets: [vote]\nstrategies: [{use: pool, oracle: {trained_on: all}}]", "labels: model"),
         ("datasets: [{path: a.csv, openml: 3}]\nstrategies: [pool]", "give one of"),
+        ("datasets: [{name: a.csv}]\nstrategies: [pool]", "Give 'a.csv' as `path`"),
+        ("datasets: [true]\nstrategies: [pool]", "give a name, an OpenML id"),
+        ("datasets: [vote]\nstrategies: [{agq: {theta: 1}}]", "name the strategy with `use`"),
+        ("datasets: [vote]\nstrategies: [{use: agq, noise: 0.1}]", "go under `oracle`"),
+        ("datasets: [vote]\nstrategies: [{use: pool, labels: model}]", "go under `oracle`"),
+        ("datasets: [vote]\nstrategies: ['src/mine.py:Own']", "not a file: 'mine:Own'"),
+        ("datasets: [vote]\nstrategies: ['agqbench:RowStrategy']", "Define `choose`"),
         (MINIMAL + "queries: 5\nqueries: 6", "line 4: duplicate key 'queries'"),
         (MINIMAL + "test: 5/4", "test: give a number of rows"),
         (MINIMAL + "test: 1e999999999", "test: give a number of rows"),

@@ -84,13 +84,14 @@ def test_a_comment_is_not_a_change_of_code(project):
     assert run(project).computed == 0
 
 
-def test_a_data_set_that_cannot_be_had_does_not_stop_the_others(project):
+def test_a_data_set_that_cannot_be_had_does_not_stop_the_others(project, caplog):
     project.configure(datasets="[gone.csv, patients.csv]")
     outcome = run(project)
     assert outcome.computed == 9
     assert len(outcome.problems) == 1
     assert "gone.csv" in outcome.problems[0]
     assert list(outcome.manifest.unavailable) == ["gone"]
+    assert caplog.messages == [f"Going on without a data set. {outcome.problems[0]}"]
 
 
 def test_finished_results_stay_in_view_while_their_data_is_away(project):
@@ -131,6 +132,64 @@ def test_a_name_is_never_a_formula_in_the_views(project):
     project.configure("[{use: pool, label: =1+1}]")
     run(project)
     assert set(table(project, "curves").strategy) == {"'=1+1"}
+
+
+def test_the_views_hold_the_records(project):
+    project.configure("""[{use: agq, label: 'a,"b"'}, region]""")
+    run(project)
+    results = Store(project.results).read()
+    for name in ("curves", "queries", "ceilings"):
+        view, stored = table(project, name), getattr(results, name)
+        pd.testing.assert_frame_equal(view, stored, check_dtype=False, rtol=1e-12, atol=0)
+
+
+def test_views_without_a_row_have_their_columns(project):
+    project.configure(datasets="[gone.csv]")
+    run(project)
+    assert project.curves().startswith("dataset,strategy,repeat,queries,error,")
+
+
+OWN = """
+import numpy as np
+from agqbench import RowStrategy
+
+class Constant(RowStrategy):
+    class Options(RowStrategy.Options):
+        share: float = 0.3
+    def choose(self, pool):
+        return pool[0]
+    def predict_proba(self, values):
+        return np.tile([self.options.share, 1 - self.options.share], (len(values), 1))
+
+class Broken(RowStrategy):
+    def __init__(self, problem, options):
+        np.zeros(0).max()
+    def choose(self, pool):
+        return pool[0]
+"""
+
+
+def test_a_users_model_has_its_own_ceiling_for_each_of_its_options(project):
+    (project.folder / "own.py").write_text(OWN)
+    project.configure("[pool]", repeats=1)
+    run(project)
+    errors = table(project, "ceilings").error.tolist()
+    for share in (0.3, 0.7):
+        project.configure(f"[pool, {{use: 'own:Constant', share: {share}}}]", repeats=1)
+        run(project)
+        of_pool, own = table(project, "ceilings").error
+        assert of_pool == errors[0]
+        errors.append(own)
+    assert errors[1] + errors[2] == pytest.approx(1)
+
+
+def test_a_broken_strategy_is_named_once_at_its_own_line_and_costs_no_ceiling(project):
+    (project.folder / "own.py").write_text(OWN)
+    project.configure("[pool, 'own:Broken']")
+    (problem,) = run(project).problems
+    assert problem.startswith("Broken on patients, repeat 0 and 2 more failed: ValueError")
+    assert problem.endswith("(own.py, line 15)")
+    assert len(table(project, "ceilings")) == 3
 
 
 def test_format_1_results_open_whole():
