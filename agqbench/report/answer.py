@@ -1,6 +1,7 @@
 """The report's opening: which strategy needed the fewest queries, by how much, and how sure."""
 
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -19,8 +20,11 @@ def answer(study: Study) -> list[str]:
     rivals = [each for each in study.challengers if study.having(each, study.baseline)]
     if not rivals:
         means = [f"{study.name(s)} {study.metric.text(study.mean(s) or 0)}" for s in started]
+        baseline = study.name(study.baseline)
         paragraphs = [
-            f"No data set has results for both {study.name(study.baseline)} and another strategy.",
+            f"No data set has results for both {baseline} and another strategy."
+            if study.challengers
+            else f"{baseline} is the only strategy in this report, so nothing is compared.",
             f"Mean {study.metric.name} over {study.span}: {listed(means)}.",
         ]
     else:
@@ -39,7 +43,7 @@ def _comparison(study: Study, field: Sequence[str]) -> Iterator[str]:
     leader = min(by_mean, key=lambda strategy: ranks.get(strategy, 0))
     yield _fewest_queries(study, leader, ranks)
     if ranks:
-        yield _reduction(study, leader)
+        yield _reduction(study, leader) + _other_learner(study, leader)
     yield _certainty(study, leader)
     if study.lag(by_mean[0]) < study.lag(leader):
         yield _certainty(study, by_mean[0])
@@ -66,12 +70,14 @@ def _fewest_queries(study: Study, leader: str, ranks: dict[str, float]) -> str:
         return f"No strategy can be said to need the fewest queries: {_why_unranked(study)}."
     first = [each for each, rank in ranks.items() if rank == min(ranks.values())]
     goal = f"to reach the target {study.metric.name}"
-    basis = ", ranked over the data sets" * (len(study.trials) > 1)
+    ranked = sum(not isinstance(trials.target, Gap) for trials in study.having(*ranks))
+    which = "the" if ranked == len(study.trials) else f"{ranked} of the {len(study.trials)}"
+    basis = f", ranked over {which} data sets" * (len(study.trials) > 1)
     if len(first) > 1:
         return f"{listed([*map(study.name, first)])} tie for the fewest queries {goal}{basis}."
     who = study.name(leader) if leader in first else f"The baseline, {study.name(study.baseline)},"
-    wins, _, losses = study.tally(leader, study.baseline)
-    is_borne_out = wins > losses if leader in first else losses > wins
+    tallies = [study.tally(first[0], other) for other in ranks if other != first[0]]
+    is_borne_out = all(tally.beats_chance(study.alpha) for tally in tallies)
     doubt = "" if is_borne_out else ", but that lead may be chance"
     return f"{who} needed the fewest queries {goal}{basis}{doubt}."
 
@@ -98,7 +104,7 @@ def _reduction(study: Study, strategy: str) -> str:
     else:
         theirs_met, ours_met = (sum(not pair[side].bound for pair in pairs) for side in (0, 1))
         reach = (
-            f"A target exists on {len(pairs)} of {count(datasets, 'data set')}: "
+            f"Of the {count(len(pairs), 'data set')}{' with a target' * (len(pairs) < datasets)}, "
             f"{name} reached it on {ours_met} and {baseline} on {theirs_met}."
         )
         where = f"On the {len(both)} where both did, "
@@ -112,6 +118,21 @@ def _reduction(study: Study, strategy: str) -> str:
     )
 
 
+def _other_learner(study: Study, strategy: str) -> str:
+    """A better learner can reach the target before any question is asked."""
+    pair = strategy, study.baseline
+    if len({study.infos[each].learner for each in pair}) == 1:
+        return ""
+    ours, theirs = (
+        study.metric.text(fmean(trials.curves[each].mean[0] for trials in study.having(*pair)))
+        for each in pair
+    )
+    return (
+        " They use different learners, so this is not the effect of the questions alone: before "
+        f"the first query, their mean {study.metric.name} was {ours} and {theirs}."
+    )
+
+
 def _fewer(reduction: float) -> str:
     if abs(reduction) < 0.005:
         return "as many queries"
@@ -121,7 +142,7 @@ def _fewer(reduction: float) -> str:
 def _certainty(study: Study, strategy: str) -> str:
     metric, baseline = study.metric, study.baseline
     shared = study.having(strategy, baseline)
-    ours, theirs = (float(np.mean([t.mean(each) for t in shared])) for each in (strategy, baseline))
+    ours, theirs = (fmean(t.mean(each) for t in shared) for each in (strategy, baseline))
     where = f" on {count(len(shared), 'shared data set')}" * (len(shared) < len(study.trials))
     text = (
         f"Over {study.span}{where}, the mean {metric.name} of {study.name(strategy)} was "

@@ -1,6 +1,7 @@
 """What the report rests on, and what it lacks."""
 
 import json
+import shlex
 from collections.abc import Iterator, Sequence
 
 from agqbench.experiment.manifest import Series
@@ -106,7 +107,10 @@ def command(study: Study) -> str:
         "alpha": study.alpha,
         "until": study.until,
     }
-    return " ".join(f"--{flag} {value}" for flag, value in flags.items() if value)
+    given = [*flags.items()]
+    if len(study.strategies) < len(study.infos):
+        given += [("strategy", each) for each in study.strategies]
+    return " ".join(f"--{flag} {shlex.quote(str(value))}" for flag, value in given if value)
 
 
 def _setting(value: object) -> str:

@@ -38,6 +38,11 @@ class Tally(NamedTuple):
         counts = Counter(verdict.outcome for verdict in verdicts)
         return cls(counts[Outcome.WIN], counts[Outcome.TIE], counts[Outcome.LOSS])
 
+    def beats_chance(self, alpha: float) -> bool:
+        """More wins than losses, and more than so many tests would give two equal strategies."""
+        by_chance = stats.binom.sf(self.wins - 1, sum(self), alpha / 2)
+        return self.wins > self.losses and bool(by_chance < alpha)
+
     def __str__(self) -> str:
         return f"{self.wins}/{self.ties}/{self.losses}" if any(self) else Outcome.UNTESTED.value
 

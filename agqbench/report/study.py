@@ -82,7 +82,7 @@ class Study:
             return f"the queries until {self.name(self.baseline)} reaches its target"
         horizons = {trials.horizon for trials in self.trials}
         if len(horizons) == 1:
-            return f"queries 1 to {horizons.pop()}"
+            return "the first query" if horizons == {1} else f"queries 1 to {horizons.pop()}"
         return f"queries 1 to each data set's budget{f', {self.until} at most' * bool(self.until)}"
 
     def missing(self, series: Series) -> int:
@@ -202,8 +202,8 @@ class Study:
 def _check(
     alpha: float, metric: str, until: Until, named: Iterable[str | None], known: list[str]
 ) -> None:
-    if not 0 < alpha < 1:
-        raise AgqbenchError(f"alpha lies between 0 and 1, such as 0.05, and {alpha} does not.")
+    if not 0 < alpha < 0.5:
+        raise AgqbenchError(f"give alpha between 0 and 0.5 (0.05 for 95% confidence), not {alpha}.")
     if metric not in METRICS:
         raise AgqbenchError(unknown_name("metric", metric, METRICS))
     if until not in (None, "target") and not (isinstance(until, int) and until > 0):

@@ -9,28 +9,30 @@ from scipy import stats
 from agqbench.report import significance
 from agqbench.report.significance import Outcome, paired_t_test
 
-# Student (1908): extra hours of sleep under two drugs, for ten patients.
-SLEEP = np.array([
-    [0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0],
-    [1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4],
-])  # fmt: skip
-# Darwin's maize, the worked example of SciPy's manual: crossed less self-fertilized heights.
+# The worked example in the docstring of scipy.stats.wilcoxon: differences in the height of corn.
 MAIZE = np.array([6, 8, 14, 16, 23, 24, 28, 29, 41, -48, 49, 56, 60, -67, 75], dtype=float)
-# Demsar (2006): the ranks of four variants of C4.5 on 14 data sets.
-RANKS = np.array([
-    [4, 3, 2, 1], [1, 2, 3, 4], [4, 1, 2, 3], [4, 1, 3, 2], [4, 2, 3, 1], [1, 2.5, 4, 2.5],
-    [3, 2, 4, 1], [2.5, 2.5, 4, 1], [4, 3, 2, 1], [2.5, 2.5, 2.5, 2.5], [4, 2.5, 1, 2.5],
-    [3, 2, 4, 1], [4, 1, 2, 3], [3, 1, 4, 2],
-])  # fmt: skip
+# The example in the docstring of scipy.stats.page_trend_test: ten ratings of three ways to teach.
+RATINGS = np.array([
+    [3, 4, 3], [2, 2, 4], [3, 3, 5], [1, 3, 2], [2, 3, 2],
+    [2, 4, 5], [1, 2, 4], [3, 4, 4], [2, 4, 5], [1, 3, 4],
+], dtype=float)  # fmt: skip
+# Four classifiers on 14 data sets. SciPy's tests quote these scores from Demsar (2006), with his
+# statistic of 9.28 before the correction for ties, and a p-value checked against R and MATLAB.
+SCORES = np.array([
+    [.763, .599, .954, .628, .882, .936, .661, .583, .775, 1, .940, .619, .972, .957],
+    [.768, .591, .971, .661, .888, .931, .668, .583, .838, 1, .962, .666, .981, .978],
+    [.771, .590, .968, .654, .886, .916, .609, .563, .866, 1, .965, .614, .9751, .946],
+    [.798, .569, .967, .657, .898, .931, .685, .625, .875, 1, .962, .669, .975, .970],
+]).T  # fmt: skip
 
 samples = st.lists(st.integers(-50, 50), min_size=2, max_size=30).map(lambda s: np.array(s) / 100)
 
 
-def test_t_test_on_students_sleep_data():
-    outcome, p_value = paired_t_test(SLEEP[0] - SLEEP[1], alpha=0.05)
-    assert outcome is Outcome.WIN
-    assert p_value == pytest.approx(0.002833, abs=1e-6)
-    assert paired_t_test(SLEEP[0] - SLEEP[1], alpha=0.001).outcome is Outcome.TIE
+def test_the_outcome_follows_the_sign_and_alpha():
+    p_value = stats.ttest_1samp(MAIZE, 0).pvalue
+    assert paired_t_test(-MAIZE, alpha=p_value * 1.01).outcome is Outcome.WIN
+    assert paired_t_test(MAIZE, alpha=p_value * 1.01).outcome is Outcome.LOSS
+    assert paired_t_test(MAIZE, alpha=p_value * 0.99).outcome is Outcome.TIE
 
 
 @given(samples.filter(lambda differences: np.ptp(differences) > 0))
@@ -65,12 +67,12 @@ def test_degenerate_samples(differences, verdict):
 
 
 def test_confidence_margin_is_scipys_interval():
-    low, high = stats.ttest_1samp(SLEEP.T, 0).confidence_interval(0.9)
-    assert significance.confidence_margin(SLEEP.T, 0.1) == pytest.approx((high - low) / 2)
-    assert significance.confidence_margin(SLEEP.T[:1], 0.1).tolist() == [0, 0]
+    low, high = stats.ttest_1samp(RATINGS, 0).confidence_interval(0.9)
+    assert significance.confidence_margin(RATINGS, 0.1) == pytest.approx((high - low) / 2)
+    assert significance.confidence_margin(RATINGS[:1], 0.1).tolist() == [0, 0, 0]
 
 
-def test_wilcoxon_on_darwins_maize():
+def test_wilcoxon_on_scipys_worked_example():
     assert significance.wilcoxon(MAIZE) == pytest.approx(0.041259765625)
     assert significance.wilcoxon(np.append(MAIZE, [0, 1e-17])) == pytest.approx(0.041259765625)
     assert significance.wilcoxon(np.zeros(5)) == 1
@@ -86,16 +88,27 @@ def test_holm_rejects_what_the_step_down_procedure_does(p_values, alpha):
     assert {i for i, p in enumerate(significance.holm(p_values)) if p <= alpha} == rejected
 
 
-def test_friedman_and_nemenyi_on_demsars_example():
-    ranks = significance.mean_ranks(RANKS / 10)
-    assert ranks == pytest.approx([3.143, 2.000, 2.893, 1.964], abs=5e-4)
-    # He gives 9.28 without the correction for ties: three pairs and one row of four.
-    statistic = 9.28 / (1 - (3 * 6 + 60) / (14 * 60))
-    assert significance.friedman(RANKS) == pytest.approx(stats.chi2.sf(statistic, 3), rel=0.01)
-    assert significance.critical_difference(4, 14, 0.05) == pytest.approx(1.25, abs=0.005)
-    at_ten_percent = significance.critical_difference(4, 14, 0.10)
-    assert at_ten_percent == pytest.approx(1.12, abs=0.005)
-    assert significance.cliques(sorted(ranks), at_ten_percent) == [(0, 2), (2, 3)]
+def test_ranks_give_the_statistic_of_scipys_worked_example():
+    rank_sums = significance.mean_ranks(RATINGS) * len(RATINGS)
+    assert rank_sums @ [1, 2, 3] == pytest.approx(133.5)  # Page's L.
+
+
+def test_friedman_on_a_published_comparison_of_classifiers():
+    ranks = significance.mean_ranks(1 - SCORES)
+    assert 12 * 14 / (4 * 5) * ((ranks - 2.5) ** 2).sum() == pytest.approx(9.28, abs=0.005)
+    assert significance.friedman(1 - SCORES) == pytest.approx(0.0167215803284414)
+
+
+@pytest.mark.parametrize("strategies", [2, 4, 10])
+def test_equal_strategies_exceed_the_critical_difference_at_the_rate_alpha(strategies):
+    losses = np.random.default_rng(0).random((4000, 60, strategies))
+    spread = np.ptp(stats.rankdata(losses, axis=2).mean(axis=1), axis=1)
+    exceeds = spread >= significance.critical_difference(strategies, 60, 0.1)
+    assert exceeds.mean() == pytest.approx(0.1, abs=0.02)
+
+
+def test_a_bar_joins_each_longest_run_of_close_ranks():
+    assert significance.cliques([1.9, 2.0, 2.9, 3.2, 5.0], 1.1) == [(0, 2), (2, 3)]
 
 
 def test_friedman_on_two_strategies_and_on_equal_ones():

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from agqbench.report.contents import Report
+from agqbench.report.provenance import command
 from agqbench.report.questions import Questions
 from agqbench.report.savings import Amount
 from agqbench.report.summary import summary
@@ -56,9 +57,7 @@ def test_censored_and_no_headroom_cases_are_words_and_stay_visible(tmp_path):
         *(0.75, "> 0.8", "< -0.25", "censored", "no headroom", "no target")
     ]
     assert "| agq | 75% | 75% | 75%, 75% (1) | 1 | 1 | 1 | 1 | 2 |" in text_of(study)
-    assert "A target exists on 4 of 6 data sets: agq reached it on 2 and pool on 2" in text_of(
-        study
-    )
+    assert "the 4 data sets with a target, agq reached it on 2 and pool on 2" in text_of(study)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +145,7 @@ def test_uncounted_questions_are_marked_and_yes_answers_counted(tmp_path):
         ({"pool": [FLAT], "agq": [FLAT]}, "No strategy.*none reached a target.*cannot be tested"),
         ({"pool": [FLAT], "agq": [SLOW], "leaky": [FAST]}, "agq needed the fewest.*leaky†"),
         ({"pool": [SLOW], "leaky": [FAST]}, "leaky† needed the fewest.*test rows too"),
-        ({"pool": [SLOW]}, "No data set has results for both"),
+        ({"pool": [SLOW]}, "pool is the only strategy"),
         ({"pool": [None], "agq": [SLOW]}, "No data set has results for both"),
         ({"pool": [SLOW, None], "agq": [None, FAST]}, "agq needed.*cannot be tested"),
         ({"pool": [None], "agq": [None]}, "No finished repeat"),
@@ -209,8 +208,8 @@ def test_choosing_strategies_and_the_baseline(tmp_path):
         ({"baseline": "pol"}, "Did you mean 'pool'"),
         ({"strategies": ["agg"]}, "unknown strategy 'agg'"),
         ({"metric": "f1"}, "unknown metric"),
-        ({"alpha": 5}, "between 0 and 1"),
-        ({"alpha": float("nan")}, "between 0 and 1"),
+        ({"alpha": 0.95}, "between 0 and 0.5"),
+        ({"alpha": float("nan")}, "between 0 and 0.5"),
         ({"until": 0}, "number of queries from 1"),
         ({"until": "end"}, "or 'target'"),
     ],
@@ -233,3 +232,40 @@ def test_winning_everywhere_is_significant_from_six_data_sets(tmp_path, datasets
     assert study.ranking.ranks == {"pool": 2, "agq": 1}
     assert f"wins on {datasets} data sets" in Report(study).answer[2]
     assert ending in Report(study).answer[2]
+
+
+def test_a_lead_must_hold_against_every_rival(tmp_path):
+    sooner = [[0.4, 0.1, 0.1, 0.1, 0.1, 0.1], [0.4, 0.1, 0.2, 0.2, 0.2, 0.2]] * 3
+    later = [[0.4, 0.2, 0.1, 0.1, 0.1, 0.1]] * 6
+    study = study_of(tmp_path, {"a": {"pool": [FLAT] * 6, "agq": sooner, "close": later}})
+    assert study.tally("agq", "pool") == (1, 0, 0)
+    assert re.match("agq needed the fewest.*may be chance", Report(study).answer[0])
+
+
+@pytest.mark.parametrize(("wins", "is_doubted"), [(1, True), (2, False)])
+def test_one_win_among_many_tests_may_be_chance(tmp_path, wins, is_doubted):
+    curves = {
+        str(n): {"pool": [SLOW] * 2, "agq": [FAST if n < wins else SLOW] * 2} for n in range(10)
+    }
+    assert ("may be chance" in Report(study_of(tmp_path, curves)).answer[0]) == is_doubted
+
+
+def test_the_opening_says_how_many_data_sets_are_ranked(tmp_path):
+    whole = {"pool": [SLOW], "agq": [FAST], "late": [SLOW]}
+    curves = {"a": whole, "b": whole, "c": whole | {"late": [None]}}
+    study = study_of(tmp_path, curves, ceiling={"a": 0.1, "b": 0.5, "c": 0.1})
+    assert "ranked over 1 of the 3 data sets" in Report(study).answer[0]
+
+
+def test_a_head_start_from_another_learner_is_named(tmp_path):
+    study = study_of(tmp_path, {"a": {"pool": [SLOW], "agq": [[0.15] * 6]}})
+    assert "learners" not in Report(study).answer[1]
+    study.infos["agq"].learner = "logistic"
+    assert re.search("different learners.* was 15.0% and 40.0%", Report(study).answer[1])
+
+
+def test_the_stated_options_give_the_same_report(tmp_path):
+    curves = {"a": {"my pool": [SLOW], "agq": [FAST], "other": [FAST]}}
+    assert command(study_of(tmp_path, curves, {"strategies": ["my pool", "agq"]})) == (
+        "--baseline 'my pool' --metric error --alpha 0.05 --strategy 'my pool' --strategy agq"
+    )
