@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from agqbench.data import numerals
 from agqbench.data.raw import RawTable
-from agqbench.data.spelling import category_key, category_name, fold
+from agqbench.data.spelling import category_key, category_name, fold, spell_out_yes_no
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import as_text
@@ -106,6 +106,7 @@ class Column:
             return _categorical(codes.fill_null(-1).to_numpy(), self.declared.categories)
         codes, spellings = self.spellings
         names = [category_name(each, self._decimal) for each in spellings.to_pylist()]
+        names = spell_out_yes_no(names)
         uses: Counter[str] = Counter()
         for name, count in zip(names, np.bincount(codes + 1)[1:].tolist(), strict=True):
             uses[name] += count

@@ -14,12 +14,13 @@ from agqbench.data.roles import Role, guess_role, is_measurement
 from agqbench.data.spelling import find_column, require_column
 from agqbench.data.table import Attribute, Table
 from agqbench.support import limits
-from agqbench.support.arrays import Ints
-from agqbench.support.errors import AgqbenchError, nearest, within
+from agqbench.support.arrays import Floats, Ints
+from agqbench.support.errors import AgqbenchError, nearest, unknown_name, within
 from agqbench.support.settings import Settings
 from agqbench.support.text import as_text
 
 _MISSPELLING_SIMILARITY = 0.8
+_FEWEST_TERMS_OF_A_TOTAL = 10
 _OVERRIDES = {"nominal": Role.NOMINAL, "numeric": Role.NUMERIC, "ignore": Role.IGNORED}
 _STRAY_WORD_FIX = "Correct the cell, leave it empty, or list the column under `nominal`."
 
@@ -79,6 +80,11 @@ def to_dataset(
         role = stated.get(column.name) or guess_role(column)
         if role is Role.NUMERIC:
             features[column.name] = column.numbers(_STRAY_WORD_FIX)
+            if _ends_in_its_total(features[column.name]):
+                raise AgqbenchError(
+                    f"{raw.place(-1)} looks like a row of totals: its {column.name!r} is the sum "
+                    "of the cells above. Remove it."
+                )
         elif role is Role.NOMINAL:
             features[column.name] = _categories(column, "Use `ignore` to leave the column out.")
         else:
@@ -117,8 +123,10 @@ def read_like(raw: RawTable, attributes: Sequence[Attribute], decimal: str | Non
 def _target_name(names: list[str], wanted: str | None, may_be_absent: bool) -> str:
     if wanted is None:
         return names[-1]
-    is_new = not find_column(wanted, names) and not nearest(wanted, names, _MISSPELLING_SIMILARITY)
-    if is_new and may_be_absent:
+    if may_be_absent and not find_column(wanted, names):
+        if nearest(wanted, names, _MISSPELLING_SIMILARITY):
+            fix = "If it is a new column, add it to the table, empty."
+            raise AgqbenchError(f"target: {unknown_name('column', wanted, names)} {fix}")
         return wanted
     with within("target"):
         return require_column(wanted, names)
@@ -157,6 +165,16 @@ def _categories(column: Column, fix: str) -> pd.Categorical:
     distinct = len(column.spellings[1])
     limits.check(distinct, limits.CATEGORIES, f"categories in {column.name!r}", fix)
     return column.categories()
+
+
+def _ends_in_its_total(numbers: Floats) -> bool:
+    """The last number must also dwarf the others, or a centred column would end so by chance."""
+    above, last = np.nan_to_num(numbers[:-1]), numbers[-1:].sum()
+    return bool(
+        np.count_nonzero(above) >= _FEWEST_TERMS_OF_A_TOTAL
+        and np.isclose(above.sum(), last, rtol=1e-4, atol=0)
+        and abs(last) > 2 * np.abs(above).max()
+    )
 
 
 def _identifies(column: Column) -> bool:

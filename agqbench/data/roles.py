@@ -29,6 +29,8 @@ _ID_NAME = re.compile(
     r"|unnamed: \d+|__index_level_\d+__|#)|.*[a-z](Id|ID)"
 )
 _SERIAL_NAME = re.compile(r"(?i)(.*[\W_])?(no|nr|num|number|key|code|ref)\.?|index|row")
+_POSTCODE_NAME = re.compile(r"(?i)(.*[\W_])?(zip|(zip|post|postal)[\W_]?code|plz|postleitzahl)")
+_ADDRESS = r"[^@ ]+@[^@ ]+\.\pL+|https?://\S+"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}"
@@ -53,6 +55,8 @@ def guess_role(column: Column) -> Role:
     if column.declared:
         return Role.NUMERIC if column.declared.categories is None else Role.NOMINAL
     numbers = column.loose_numbers[~np.isnan(column.loose_numbers)]
+    if _POSTCODE_NAME.fullmatch(column.name) and len(numbers) and _are_whole(numbers):
+        return _role_of_text(column)
     if column.words.any():
         # Such a column is meant as numbers; reading it then names the first cell that is not one.
         is_numeric = _has_stray_words(column, numbers) or _has_a_unit(column)
@@ -129,6 +133,8 @@ def _role_of_text(column: Column) -> Role:
     filled = uses.sum()
     if 2 * uses[matches(spellings, _DATE)].sum() > filled:
         return Role.DATE
+    if 2 * uses[matches(spellings, _ADDRESS)].sum() > filled:
+        return Role.IDENTIFIER
     distinct = len(pc.unique(pc.utf8_lower(spellings)))
     is_prose = pc.mean(pc.count_substring(spellings, " ")).as_py() + 1 >= _WORDS_IN_A_SENTENCE
     if (

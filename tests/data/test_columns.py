@@ -30,6 +30,7 @@ def table(cells, name="x", delimiter=","):
         (["12.3%", "100 %"], ",", [0.123, 1]),
         (["\u22122", "+1e-3", ".5", "5."], ",", [-2, 0.001, 0.5, 5]),
         (["5", "07", "12"], ",", [5, 7, 12]),
+        ([3, -3] * 9 + [2, 2], ",", [3, -3] * 9 + [2, 2]),
         (["1", "NaN", "null", "#N/A"], ",", [1, np.nan, np.nan, np.nan]),
     ],
 )
@@ -63,6 +64,7 @@ def test_the_quick_way_agrees_with_the_full_one(cells, decimal):
         (["1", "1e999"], ",", "infinite"),
         (["1,234", "5"], ",", "line 2.*thousands separator.*`decimal`"),
         (["5", "1.234"], ";", "line 3.*thousands separator"),
+        ([*range(1, 21), 210], ",", "line 22 looks like a row of totals"),
         (["10%", "20%", "30"], ",", "line 4.*unit"),
         (["$1", "$2", "€3"], ",", "line 4.*unit"),
     ],
@@ -88,6 +90,9 @@ def test_decimal_settles_the_doubt(load, decimal, number):
         (["2", "4", "more"] * 10, ["2", "4", "more"]),
         (["01", "02", "10"] * 3, ["01", "02", "10"]),
         (["10-19", "20-29"] * 3, ["10-19", "20-29"]),
+        (["Y", "yes", "Y", "N", "No"], ["No", "yes"]),
+        (["Y", "N"], ["N", "Y"]),
+        (["N", "S", "no"], ["N", "no", "S"]),
         (["may", "jun"] * 3, ["jun", "may"]),
     ],
 )
@@ -110,6 +115,7 @@ def test_categories_do_not_depend_on_row_order(load, cells, categories):
         ("x", ["5.3.2024", "06/03/24"] * 5, "dates or times"),
         ("x", ["5 Mar 2024", "March 6, 2024"] * 5, "dates or times"),
         ("x", ["2024-03-05T10:00:00Z", "9:30 PM"] * 5, "dates or times"),
+        ("x", ["ann@example.org", "bo@example.org"] * 5, "an identifier"),
         ("x", ["", "?"], "empty"),
     ],
 )
@@ -166,7 +172,7 @@ def test_the_target_may_be_absent_but_not_misspelt(save):
     dataset = to_dataset(raw, ReadOptions(target="risk"), name="t", target_may_be_absent=True)
     assert list(dataset.features) == ["age", "outcome"]
     assert (dataset.target.name, list(dataset.target.isna())) == ("risk", [True, True])
-    with pytest.raises(AgqbenchError, match="Did you mean 'outcome'"):
+    with pytest.raises(AgqbenchError, match=r"Did you mean 'outcome'.*a new column"):
         to_dataset(raw, ReadOptions(target="outcom"), name="t", target_may_be_absent=True)
 
 
@@ -179,3 +185,9 @@ def test_read_like_follows_the_attributes(save):
         read_like(raw, [Attribute("age")])
     with pytest.raises(AgqbenchError, match="line 2, column 'note': 'x' is not a number"):
         read_like(raw, [Attribute("note")])
+
+
+@pytest.mark.parametrize("name", ["zip", "Home ZIP code", "postcode", "PLZ"])
+def test_postcodes_are_categories_even_without_a_leading_zero(load, name):
+    cells = ["10115", "4109", "80331", "SW1A"] * 3
+    assert list(load(table(cells, name)).features[name]) == cells

@@ -73,6 +73,8 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(load, variant):
         (CLEAN.replace("no,well", 'no,"well'), "line 3 opens a quote"),
         (CLEAN.replace("no,well", '"no,well'), "line 3 opens a quote"),
         (CLEAN + "Total,,\n", "line 6 looks like a row of totals"),
+        (CLEAN + "Summe,,\n", "line 6 looks like a row of totals"),
+        (CLEAN + ",,\nSource: our own records,,\nMay,,\n", "line 7 looks like a note"),
         (CLEAN.replace("yes", "sí").encode("cp1252"), "--encoding"),
         (CLEAN.encode("utf-16-le"), "--encoding"),
     ],

@@ -18,7 +18,7 @@ HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 30
 _PLENTY_OF_ROWS = 10
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?")
+_TOTAL = re.compile(r"((grand )?totals?|totaal|total[et]|sum|summe|somme|suma|gesamt(summe)?):?")
 
 Row = Sequence[str]
 
@@ -95,6 +95,7 @@ def trim(
     if not has_data.all():
         cells, lines = cells[has_data].reset_index(drop=True), lines[has_data]
     _refuse_totals(cells, f"{line_word} {lines[-1]}" if len(lines) else "")
+    _refuse_footnotes(cells, lines, line_word)
     return cells, lines
 
 
@@ -132,3 +133,16 @@ def _refuse_totals(cells: pd.DataFrame, place: str) -> None:
         label = first.iloc[-1]
         if _TOTAL.fullmatch(fold(str(label))) and (first == label).sum() == 1:
             raise AgqbenchError(f"{place} looks like a row of totals ({label!r}). Remove it.")
+
+
+def _refuse_footnotes(cells: pd.DataFrame, lines: Ints, line_word: str) -> None:
+    """Rows under the last blank row, each with only a phrase of its own in the first column."""
+    starts = np.flatnonzero(np.diff(lines) > 1) + 1
+    if not len(starts) or cells.shape[1] < 3 or len(cells) - starts[-1] > _MOST_TITLE_ROWS:
+        return
+    first, below = cells.iloc[:, 0], cells.iloc[starts[-1] :]
+    note = str(below.iloc[0, 0])
+    is_alone = not any(_is_filled(below[name]).any() for name in cells.columns[1:])
+    if is_alone and len(note.split()) > 2 and (first == note).sum() == 1:
+        place = f"{line_word} {lines[starts[-1]]}"
+        raise AgqbenchError(f"{place} looks like a note under the table ({note!r:.60}). Remove it.")
