@@ -29,10 +29,11 @@ def to_snapshot(X: Any, y: Any, classes: Sequence[object], positive: object) -> 
     known = known.cat.set_categories([each for each in known.cat.categories if not _is_blank(each)])
     if known.name in table.names:
         raise AgqbenchError(f"the target {known.name!r} is also a column of X. Drop it from X.")
-    if isinstance(positive, bool | np.bool_) and len(known.cat.categories) < 2:
-        classes = [*classes] or [False, True]
+    shown = list(known.cat.categories)
+    if len(shown) < 2 and all(each in (0, 1) for each in [positive, *shown]):
+        classes = [*classes] or ([False, True] if isinstance(positive, bool | np.bool_) else [0, 1])
     labels = to_labels(known, list(classes), positive)
-    given = {as_text(each): each for each in [positive, *classes, *known.cat.categories]}
+    given = {as_text(each): each for each in [positive, *classes, *shown]}
     values = (given.get(name) for name in labels.classes)
     return Snapshot(
         table,

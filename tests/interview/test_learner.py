@@ -28,8 +28,10 @@ def test_labels_keep_their_type_through_a_journal(values, tmp_path):
         assert (each.predict(X) == frame.outcome).mean() > 0.75
 
 
-def test_the_opposite_of_true_is_false():
+def test_the_opposite_of_true_is_false_and_that_of_one_is_zero():
     assert ActiveLearner(X, positive=True).classes_.tolist() == [False, True]
+    assert ActiveLearner(X, positive=1).classes_.tolist() == [0, 1]
+    assert ActiveLearner(X, {0: 2}, positive=1).classes_.tolist() == [2, 1]
 
 
 @pytest.mark.parametrize(
