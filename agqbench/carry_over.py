@@ -9,7 +9,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from agqbench.data.labels import UNKNOWN, find_class
-from agqbench.data.spelling import find_column
+from agqbench.data.spelling import find_category, find_column
 from agqbench.data.table import Attribute
 from agqbench.journal import Entry, Journal, Step
 from agqbench.queries import Answer, Condition, Kind, Operator, Query
@@ -118,7 +118,10 @@ class _Translator:
         categories = self._table.attributes[self._table.position(name)].categories
         value = condition.value
         if categories and isinstance(value, str):
-            value = find_column(value, categories) or value
+            value = find_category(value, categories) or value
+        elif value is not None and isinstance(value, str) == (categories is None):
+            kind, flag = ("categories", "numeric") if categories else ("numbers", "nominal")
+            raise AgqbenchError(f"{name!r} is now read as {kind}. List it under `{flag}`.")
         return Condition(name, condition.operator, value)
 
     def _find(self, record: RowRecord, position: int) -> int | None:
@@ -190,7 +193,7 @@ def _has_value(snapshot: Snapshot, name: str, value: str | float | None) -> Bool
     if value is None:
         return Condition(name, "is missing").holds(table)
     if categories is not None:
-        return Condition(name, "=", find_column(as_text(value), categories) or value).holds(table)
+        return Condition(name, "=", find_category(as_text(value), categories) or value).holds(table)
     try:
         return Condition(name, "=", value).holds(table)
     except ValueError:  # A word, in a column that has since become numeric.

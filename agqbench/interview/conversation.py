@@ -52,7 +52,7 @@ def interview(screen: Screen, sheet: Sheet, journal: Journal, setup: Setup) -> N
         start = torn[:200].decode(errors="replace").strip()
         screen.say(f"The journal's last line was cut off, and is ignored: {start}", "yellow")
     if 0 < tables < journal.tables:
-        screen.say("The table has changed since the last time.")
+        screen.say("The table has changed since the last time, or other options are given.")
     if journal.entries:
         screen.say(f"Going on from {counted(learner.answers, 'answer')}.")
     views.show_set_aside(screen, learner.set_aside)

@@ -16,7 +16,7 @@ from agqbench.data.raw import RawTable
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Table
 from agqbench.interview.familiarity import Familiarity, familiarity
-from agqbench.interview.screen import Screen, counted, percent
+from agqbench.interview.screen import Screen, by_class, counted, percent
 from agqbench.interview.views import show_set_aside
 from agqbench.interview.writing import Output, writer_for
 from agqbench.loop import ActiveLearner
@@ -51,10 +51,10 @@ def predict_file(
     write(Output(path, raw, options.decimal or raw.decimal, set(filter(None, numeric)), added))
 
     classes = learner.problem.labels.classes
-    counts = zip(np.bincount(predicted, minlength=len(classes)), classes, strict=True)
+    counts = by_class(np.bincount(predicted, minlength=len(classes)), classes)
     screen.say(
         f"Wrote {counted(len(table), 'row')} to {out}, from {counted(learner.answers, 'answer')}: "
-        f"{', '.join(f'{n:,} {name}' for n, name in counts)}."
+        f"{counts}."
     )
     show_set_aside(screen, learner.set_aside)
     _show_unusable_cells(screen, raw, table)

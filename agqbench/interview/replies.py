@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import Enum
 
+from agqbench.carry_over import is_against_the_rest
 from agqbench.data.labels import find_class
 from agqbench.data.spelling import category_name, tidy
 from agqbench.queries import Answer, Kind, Query
@@ -19,6 +20,7 @@ class Command(Enum):
 
 _COMMANDS = {each.value: each for each in Command} | {"exit": Command.QUIT, "?": Command.HELP}
 _YES_NO = {"yes": True, "y": True, "no": False, "n": False}
+_OPPOSITES = {"yes": "no", "y": "no", "no": "yes", "true": "false", "false": "true"}
 _SHARE_WORDS = {"all": 1.0, "half": 0.5, "none": 0.0}
 _NUMBER = r"(\d{1,20}(?:[.,]\d{1,20})?|[.,]\d{1,20})"
 _SHARE = re.compile(rf"{_NUMBER}(?: ?(%|percent)| ?(?:/|in|of|out of) ?([1-9]\d{{0,20}}))?")
@@ -70,6 +72,11 @@ def _class(text: str, classes: Sequence[str]) -> str | None:
     for spelling in (text, text.strip("\"'"), spelled_out, category_name(text)):
         if (found := find_class(spelling, names)) is not None:
             return classes[found]
+    if (
+        is_against_the_rest(classes)
+        and _OPPOSITES.get(classes[0].casefold()) == spelled_out.lower()
+    ):
+        return classes[1]
     return None
 
 

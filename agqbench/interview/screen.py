@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
@@ -58,6 +58,14 @@ class Screen:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def by_class(counts: Iterable[int], classes: Sequence[str]) -> str:
+    """Such as "3 ill, 5 well". Two numbers in a row would read as one."""
+    return ", ".join(
+        f"{count:,} {'of class ' * name[:1].isdigit()}{name}"
+        for count, name in zip(counts, classes, strict=True)
+    )
 
 
 def percent(share: float) -> str:

@@ -9,7 +9,7 @@ from agqbench.carry_over import SetAside
 from agqbench.data.labels import UNKNOWN
 from agqbench.data.table import Attribute, Table
 from agqbench.interview.movement import Movement
-from agqbench.interview.screen import Screen, counted, percent
+from agqbench.interview.screen import Screen, by_class, counted, percent
 from agqbench.interview.sheet import Sheet
 from agqbench.queries import Kind, Query
 from agqbench.strategies.base import Problem
@@ -33,9 +33,11 @@ def show_sheet(screen: Screen, sheet: Sheet, used: Table) -> None:
     readings[str(snapshot.target)] = "the target"
     screen.grid([["column", *names], ["read as", *(readings[name] for name in names)]], 2)
     unknown, *known = np.bincount(labels.codes - UNKNOWN, minlength=len(labels.classes) + 1)
-    counts = ", ".join(f"{n:,} {name}" for n, name in zip(known, labels.classes, strict=True))
+    counts = by_class(known, labels.classes)
     new = "" if snapshot.target in names else " (not in the table)"
     screen.say(f"Target {snapshot.target}{new}: {counts}, {unknown:,} unknown.")
+    if sheet.the_rest:
+        screen.say(f"These count as {labels.classes[1]}: {', '.join(sheet.the_rest)}.", "yellow")
 
 
 def show_set_aside(screen: Screen, set_aside: Sequence[SetAside]) -> None:
@@ -59,6 +61,7 @@ def show_question(
     screen.say(f"It covers {len(rows):,} of {counted(len(problem.table), 'row')}{ending}")
     if len(shown):
         _show_rows(screen, sheet, query, shown)
+        _explain_percentages(screen, sheet, query, shown[0])
 
 
 def show_rules(screen: Screen, movement: Movement, classes: Sequence[str]) -> None:
@@ -102,3 +105,10 @@ def _show_rows(screen: Screen, sheet: Sheet, query: Query, rows: Ints) -> None:
             texts = cells[name].astype(object).fillna("").map(as_text)
             columns.append([name, *map(str.strip, texts)])
     screen.grid(columns, 1 + len(identifiers))
+
+
+def _explain_percentages(screen: Screen, sheet: Sheet, query: Query, row: int) -> None:
+    """Beside cells such as 14%, a bound of 0.1 would be taken for 0.1%."""
+    for name, _, value in query.conditions:
+        if isinstance(value, float) and value and "%" in str(sheet.raw.cells[name].iloc[row]):
+            screen.say(f"In {name}, {as_text(value)} means {100 * value:g}%.")

@@ -159,3 +159,47 @@ def test_a_journal_runs_outside_code_only_on_request(journal, monkeypatch, argum
     assert not Path("imported").exists()
     run(*predict, "--trust-code")
     assert Path("imported").exists()
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "counts"), [("Yes", "no", "2 Yes"), ("1", "0", "2 of class 0, 2 of class 1")]
+)
+def test_questions_are_about_yes_and_not_about_no(journal, yes, no, counts):
+    patients(known=2).replace({"ill": yes, "well": no}).to_csv("patients.csv", index=False)
+    output = ask()
+    assert questions(output)[0].endswith(f"what share are {yes}?")
+    assert counts in output
+
+
+def test_a_slip_in_the_target_does_not_join_the_rest_unseen(journal):
+    frame = patients(known=2)
+    frame.loc[100, "outcome"] = "il"
+    frame.to_csv("patients.csv", index=False)
+    assert "These count as not ill: il, well." in ask("--positive", "ill")
+
+
+def test_a_bound_on_percentages_is_explained(journal):
+    Path("patients.csv").write_text("fat,outcome\n12.5%,ill\n30%,well\n14.1%,\n")
+    assert "In fat, 0.141 means 14.1%." in ask("--strategy", "random")
+
+
+def test_earlier_predictions_are_not_learned_from(journal):
+    ask(typed=["80%"])
+    run("predict", journal, "patients.csv", "--out", "out.csv")
+    Path("out.csv").replace("patients.csv")
+    output = ask()
+    assert output.count("left out: an earlier prediction") == 3
+    assert "has changed" not in output
+
+
+def test_answers_outlast_a_spreadsheet_that_drops_leading_zeros(journal):
+    def save(name, codes):
+        cells = "".join(f"{code},\n" for code in codes * 20)
+        Path("patients.csv").write_text(f"{name},outcome\n{cells}")
+
+    for name, expected in ("zip", "from 2 answers"), ("area", "List it under `nominal`"):
+        arguments = "--positive", "ill", "--journal", name
+        save(name, ["01067", "04109", "08031"])
+        ask(*arguments, typed=["80%", "10%"])
+        save(name, ["1067", "4109", "8031"])
+        assert expected in ask(*arguments)

@@ -93,3 +93,9 @@ def test_any_text_is_a_command_a_valid_answer_or_a_clear_error(text, query):
     except AgqbenchError:
         return
     assert isinstance(reply, Command) or query.accept(reply, TWO) == reply
+
+
+def test_no_is_the_rest_where_the_positive_class_is_yes():
+    assert parse_reply("N", LABEL, ("Yes", "not Yes")) == Answer("not Yes")
+    with pytest.raises(AgqbenchError):
+        parse_reply("no", LABEL, ("ill", "not ill"))
