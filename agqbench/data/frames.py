@@ -13,6 +13,7 @@ from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import as_text
 
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_SAME_TRUTH = {"0": "False", "1": "True", "False": "0", "True": "1"}
 _TIME_KINDS = {"datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period"}
 
 
@@ -57,10 +58,16 @@ def _attribute_of(name: str, column: pd.Series) -> Attribute:
     return Attribute(name, tuple(categories))
 
 
+def _spelled_like(attribute: Attribute, name: str) -> str:
+    """pandas turns booleans into 0 and 1 at the first gap or sum, and they are still the same."""
+    return name if name in attribute.codes else _SAME_TRUTH.get(name, name)
+
+
 def _encode(column: pd.Series, attribute: Attribute) -> Floats:
     if attribute.categories is not None:
         codes, found = pd.factorize(column)
-        return np.array([*(attribute.encode(as_text(each)) for each in found), np.nan])[codes]
+        names = [_spelled_like(attribute, as_text(each)) for each in found]
+        return np.array([*map(attribute.encode, names), np.nan])[codes]
     try:
         numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:

@@ -73,3 +73,14 @@ def test_cross_validation_pipelines_and_pickles():
     X, y = load_dataset("diabetes")
     pipeline = make_pipeline(StandardScaler(), bagged).fit(X[::2], y[::2])
     assert pickle.loads(pickle.dumps(pipeline)).score(X[1::2], y[1::2]) > 0.7
+
+
+def test_an_array_that_holds_text_gives_the_same_tree(shapes):
+    X, y = shapes
+    assert list(C45Classifier().fit(X.to_numpy(), y).predict(X.to_numpy())) == y
+
+
+def test_booleans_are_found_again_as_0_and_1():
+    X = pd.DataFrame({"smokes": [True, False] * 4})
+    tree = C45Classifier().fit(X, ["ill", "well"] * 4)
+    assert list(tree.predict(X.astype(float))) == ["ill", "well"] * 4

@@ -30,7 +30,7 @@ class _C45Base(ClassifierMixin, BaseEstimator):
     attributes_: tuple[Attribute, ...]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Category, text and boolean columns of a DataFrame are nominal, and NaN is missing."""
+        """Category, text and boolean columns are nominal, and NaN is missing."""
         table = self._table(X, reset=True)
         self.attributes_ = table.attributes
         targets = column_or_1d(y, warn=True)
@@ -66,7 +66,7 @@ class _C45Base(ClassifierMixin, BaseEstimator):
         if isinstance(X, pd.DataFrame) and not X.empty:
             validate_data(self, X, reset=reset, skip_check_array=True)
         else:
-            dtype = None if is_nominal else np.float64
+            dtype = None if is_nominal or _holds_text(X) else np.float64
             X = validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite="allow-nan")
         if reset:
             return to_table(X)
@@ -102,6 +102,12 @@ class BaggedC45Classifier(_C45Base):
         bagging = BaggedC45(table, n_classes, self.n_estimators)
         weighted = weights > 0
         return bagging(table.values[weighted], labels[weighted], weights[weighted], seed).trees
+
+
+def _holds_text(X: Any) -> bool:
+    if not (isinstance(X, np.ndarray) and X.dtype.kind in "OU"):
+        return False
+    return any(isinstance(cell, str) for cell in X.flat)
 
 
 def _weights(sample_weight: Any, rows: int) -> Floats:
