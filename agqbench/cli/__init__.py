@@ -1,5 +1,6 @@
 """The command line. Commands parse, call and print; they import heavy modules only when run."""
 
+import logging
 from typing import Any
 
 import click
@@ -34,3 +35,5 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Active learning with generalized queries: run experiments, or interview an expert."""
+    # Warnings are plain sentences. Left without a handler, the OpenML client would set its own.
+    logging.root.addHandler(logging.lastResort or logging.NullHandler())

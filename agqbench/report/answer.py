@@ -128,7 +128,7 @@ def _other_learner(study: Study, strategy: str) -> str:
         for each in pair
     )
     return (
-        " They use different learners, so this is not the effect of the questions alone: before "
+        " They use different learners, so this need not be the effect of the questions: before "
         f"the first query, their mean {study.metric.name} was {ours} and {theirs}."
     )
 

@@ -36,9 +36,8 @@ def _panel(study: Study, trials: Trials) -> plots.Panel:
         values = curves.values[:, : trials.budget + 1]
         margin = confidence_margin(values, study.alpha)
         lines.append(plots.Line(look(study, strategy), values.mean(axis=0), margin))
-    return plots.Panel(
-        trials.label, lines, None if isinstance(trials.target, Gap) else trials.target
-    )
+    target = None if isinstance(trials.target, Gap) else trials.target
+    return plots.Panel(trials.label, lines, target, study.metric.most)
 
 
 def reduction_chart(study: Study) -> Chart | None:

@@ -1,5 +1,6 @@
 """The stored metrics: their names in prose, their direction and how they print."""
 
+import math
 from typing import NamedTuple
 
 
@@ -9,6 +10,7 @@ class Metric(NamedTuple):
     is_share: bool
     sign: int = 1
     """Times a value gives a loss, for which lower is better."""
+    most: float = 1.0
 
     def text(self, value: float) -> str:
         return f"{value:.1%}" if self.is_share else f"{value:.3f}"
@@ -28,6 +30,6 @@ METRICS = {
         Metric("error", "error", is_share=True),
         Metric("balanced_error", "balanced error", is_share=True),
         Metric("auc", "AUC", is_share=False, sign=-1),
-        Metric("log_loss", "log-loss", is_share=False),
+        Metric("log_loss", "log-loss", is_share=False, most=math.inf),
     )
 }

@@ -36,6 +36,8 @@ class Panel(NamedTuple):
     title: str
     lines: Sequence[Line]
     target: float | None
+    most: float = np.inf
+    """The largest value that the metric can take."""
 
 
 class Point(NamedTuple):
@@ -77,7 +79,7 @@ def _draw_panel(axes: Axes, panel: Panel, scale: float, is_small: bool) -> None:
         step = max(1, len(mean) // MARKERS_PER_LINE)
         first = (2 * place + 1) * step // (2 * len(panel.lines))
         axes.plot(queries, scale * mean, markevery=(first, step), **look.line, **thin)
-        low, high = np.clip(scale * np.array([mean - margin, mean + margin]), 0, None)
+        low, high = scale * np.clip([mean - margin, mean + margin], 0, panel.most)
         opacity = min(0.16, 0.65 / len(panel.lines))
         axes.fill_between(queries, low, high, color=look.colour, alpha=opacity, linewidth=0)
     if panel.target is not None:
@@ -99,7 +101,9 @@ def _extent(panel: Panel) -> Floats:
         values = np.append(values, panel.target)
     band = np.median(np.concatenate([line.margin for line in panel.lines]))
     room = 0.04 * np.ptp(values) or 0.01
-    return np.array([max(values.min() - band, 0) - room, values.max() + band + room])
+    return np.array(
+        [max(values.min() - band, 0) - room, min(values.max() + band, panel.most) + room]
+    )
 
 
 def reductions(

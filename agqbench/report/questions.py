@@ -15,8 +15,8 @@ from agqbench.report.trials import Trials
 from agqbench.report.wording import BLANK, number
 
 TRACED_QUESTIONS = 5
-QUESTION_WIDTH = 260
-ANSWER_WIDTH = 60
+TEXT_WIDTH = 260
+UNWRAPPED_WIDTH = 40
 
 
 class Profile(NamedTuple):
@@ -89,7 +89,7 @@ class Questions:
             f"From the first finished repeat, with the {metric.name} after each answer. "
             "queries.csv has every question in full."
         )
-        return Table.of(name, title, method, rows, align="rpl")
+        return Table.of(name, title, method, rows, align="rp" + _answer_alignment(rows))
 
     def samples(self) -> Table:
         """One generalized question from each data set, with the strategies taking turns."""
@@ -102,7 +102,9 @@ class Questions:
                     source = {"Data set": trials.label, "Strategy": study.name(strategy)}
                     rows.append(source | _in_words(each))
         title, method = "A question from each data set", "The first of the first finished repeat."
-        return Table.of("sample-questions", title, method, rows, align="llpl")
+        return Table.of(
+            "sample-questions", title, method, rows, align="llp" + _answer_alignment(rows)
+        )
 
     def _first(self, trials: Trials, strategy: str, queries: int) -> list[dict[str, Any]]:
         asked = self._asked(trials, strategy)
@@ -140,9 +142,14 @@ class Questions:
 
 def _in_words(asked: dict[str, Any]) -> dict[str, str]:
     return {
-        "Question": shorten(asked["question"], QUESTION_WIDTH),
-        "Answer": shorten(asked["answer"], ANSWER_WIDTH),
+        "Question": shorten(asked["question"], TEXT_WIDTH),
+        "Answer": shorten(asked["answer"], TEXT_WIDTH),
     }
+
+
+def _answer_alignment(rows: Sequence[dict[str, str]]) -> str:
+    """The shares of many classes make a paragraph."""
+    return "p" if any(len(row["Answer"]) > UNWRAPPED_WIDTH for row in rows) else "l"
 
 
 def _count_text(count: float | None) -> str:

@@ -68,3 +68,10 @@ def test_an_exception_or_a_killed_worker_costs_only_its_own_repeat(project, unbr
     assert "Puppet on patients, repeat 4 failed: its worker was killed" in output
     repeats = pd.read_csv(project.results / "curves.csv").groupby("strategy").repeat.agg(set)
     assert repeats.to_dict() == {"agq": {0, 1, 2, 3, 4}, "Puppet": {0, 2, 3}}
+
+
+def test_a_library_that_logs_does_not_change_our_warnings(project):
+    helper = project.folder / "helper.py"
+    helper.write_text(f"import logging\nlogging.info('loaded')\n{helper.read_text()}")
+    project.configure("['puppet:Puppet']", "[gone.csv, patients.csv]", repeats=1)
+    assert project.run("--jobs", "1")[1].startswith("Going on without a data set. ")

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from agqbench.report.contents import Report
+from agqbench.report.figures import learning_curves
 from agqbench.report.provenance import command
 from agqbench.report.questions import Questions
 from agqbench.report.savings import Amount
@@ -269,3 +270,20 @@ def test_the_stated_options_give_the_same_report(tmp_path):
     assert command(study_of(tmp_path, curves, {"strategies": ["my pool", "agq"]})) == (
         "--baseline 'my pool' --metric error --alpha 0.05 --strategy 'my pool' --strategy agq"
     )
+
+
+def test_an_answer_about_many_classes_is_shown_whole(tmp_path):
+    answer = ", ".join(f"{100 * (n == 3)}% kind number {n}" for n in range(7))
+    study = study_of(tmp_path, {"a": {"pool": [SLOW], "agq": [FAST]}})
+    study.results.queries["answer"] = answer
+    (trace,) = (table for table in Report(study).tables if table.name == "trace-agq")
+    assert answer in trace.rows[0]
+    assert trace.alignments.startswith("rpp")
+
+
+@pytest.mark.parametrize(("metric", "is_bounded"), [("auc", True), ("log-loss", False)])
+def test_wide_bands_end_where_the_metric_does(tmp_path, metric, is_bounded):
+    study = study_of(tmp_path, {"a": {"pool": [FAST, FLAT]}}, {"metric": metric})
+    (axes,) = learning_curves(study, "grid", study.trials).draw().axes
+    assert (axes.get_ylim()[1] < 1.05) == is_bounded
+    assert (axes.collections[0].get_paths()[0].vertices[:, 1].max() <= 1) == is_bounded
