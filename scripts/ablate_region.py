@@ -6,6 +6,7 @@ It uses the tuning sets and generated data only, and by default not the reported
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,12 +15,13 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from agqbench import load_dataset
+from agqbench import Query, load_dataset
 from agqbench.data.frames import to_table
 from agqbench.data.labels import to_labels
 from agqbench.experiment.splits import LabelledData, SplitSpec
 from agqbench.experiment.trial import Method, Trial, run_trial
 from agqbench.learners.share_model import Prior
+from agqbench.oracles.row_share import RowShareOracle
 from agqbench.strategies.region.strategy import Region
 from agqbench.support.arrays import Floats
 from agqbench.support.seeds import derive_rng, derive_seed
@@ -29,7 +31,15 @@ QUESTIONS = 25
 
 
 class NoRelevance(Region):
-    prior = Prior(inertia=None)
+    prior = Prior(relevance_inertia=None)
+
+
+class FixedScale(Region):
+    prior = Prior(scale_inertia=None)
+
+
+class Credulous(Region):
+    prior = Prior(surprise=0)
 
 
 class NoInteractions(Region):
@@ -53,18 +63,31 @@ class ClassesInTurn(Region):
         return -len(self._asked[code])
 
 
+class SlippingOracle(RowShareOracle):
+    """Now and then gives the share of the other class."""
+
+    def answer(self, query: Query) -> float:
+        share = super().answer(query)
+        return 1 - share if self.rng.random() < 0.06 else share
+
+
+def path_of(plugin: type) -> str:
+    return f"{plugin.__module__}:{plugin.__name__}"
+
+
 def variant(strategy: type[Region] = Region, **options: Any) -> Method:
-    return Method(f"{strategy.__module__}:{strategy.__name__}", {"noise": 0, **options}, {})
+    return Method(path_of(strategy), {"noise": 0, **options}, {})
 
 
 VARIANTS = {
     "Without relevance": variant(NoRelevance),
     "Without interactions": variant(NoInteractions),
+    "A fixed scale": variant(FixedScale),
+    "Without doubting surprises": variant(Credulous),
     "Without extra weight at the boundary": variant(NoFocus),
     "A sketch of 5 directions": variant(CoarseSketch),
     "At most two conditions": variant(max_conditions=2),
     "One condition": variant(max_conditions=1),
-    "Single rows by region's score": Method("region-rows", {}, {}),
 }
 MANY_CLASS_VARIANTS = {
     "An answer teaches one class only": variant(ClassesApart),
@@ -93,14 +116,17 @@ class Study(NamedTuple):
     metric: str = "error"
     questions: int | None = QUESTIONS
     """None for the ceiling."""
+    oracle: type[RowShareOracle] = RowShareOracle
 
 
 STUDIES = {
     "Tuning sets": Study(TUNING_SETS),
     "Sharp": Study(("kr-vs-kp", "tic-tac-toe", "rules"), initial=40),
+    "Noisy": Study(("credit-g", "diabetes"), initial=70),
+    "Slips": Study(("breast-w", "rare-rule"), oracle=SlippingOracle),
     "Rare": Study(("rare-rule", "rare-trend"), metric="balanced_error"),
     "Classes": Study(("three-classes", "five-classes")),
-    "All labels": Study((*TUNING_SETS, "rules"), questions=None),
+    "All labels": Study(("kr-vs-kp", "sonar", "rules"), questions=None),
 }
 
 
@@ -117,6 +143,7 @@ def load(name: str, data_dir: Path | None) -> LabelledData:
 
 def errors(study: Study, data: dict[str, LabelledData], method: Method, seeds: list[int]) -> Floats:
     """For each seed, the mean over the study's sets and questions, in percent."""
+    method = replace(method, oracle={"use": path_of(study.oracle)})
     found = np.empty((len(study.sets), len(seeds)))
     for own, name in zip(found, study.sets, strict=True):
         initial = study.initial or len(data[name].labels.classes)

@@ -1,7 +1,7 @@
 """A Bayesian probit model of one class, fitted to that class's share in sets of rows."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -18,13 +18,17 @@ _DAMPING = 0.7
 
 @dataclass(frozen=True)
 class Prior:
-    """The variances of the three parts of the latent function, and two degrees of caution."""
+    """The variances of the three parts of the latent function, and degrees of caution."""
 
-    effects: float = 10.0
-    interactions: float = 1.2
-    constant: float = 2.5
-    inertia: float | None = 0.3
+    effects: float = 16.0
+    interactions: float = 2.0
+    constant: float = 3.0
+    relevance_inertia: float | None = 0.3
     """The evidence that it takes to move an attribute's relevance. None keeps all equal."""
+    scale_inertia: float | None = 3.0
+    """The same for the scale of the first two variances, which noisy data shrinks."""
+    surprise: float = 0.2
+    """The part of a share's squared misfit that counts as noise. A line is trusted only nearby."""
     split: float | None = 0.3
     """How unsure it is what the other classes get of the rest of a share. None ignores that."""
 
@@ -86,11 +90,12 @@ class ShareModel:
     _prior: Gaussian
 
     def __init__(self, effects: Effects, landmarks: Reals, base_rate: float, prior: Prior) -> None:
-        self._effects, self._scales = effects, prior
+        self._effects, self._wanted = effects, prior
         self._landmarks = landmarks if prior.interactions else landmarks[:0]
         self._intercept = ndtri(base_rate) * np.sqrt(1 + prior.effects + prior.interactions)
-        self._inertia = prior.inertia
-        self._weigh(np.ones(len(effects.bins.attributes)))
+        self.relevance: Floats = np.ones(len(effects.bins.attributes))
+        self.scale, self._settled = 1.0, False
+        self._set_prior()
         self.posterior = self._prior
 
     def view(self, effects: Reals) -> View:
@@ -107,11 +112,12 @@ class ShareModel:
         def observations(view: View) -> tuple[Reals, Reals, Reals]:
             expected, directions, variances = view.expect(members, noise)
             observed = values - expected + members @ (view.slope * view.latent)
+            variances += self._wanted.surprise * np.square(values - expected) * ~np.isnan(noise)
             return directions, observed, np.diag(variances)  # As a matrix, for `explained`.
 
         first, features = observations(before), before.features
-        if self._inertia is not None:
-            self._weigh(self._relevance_in(self._prior.given(*first), self._inertia))
+        if not self._settled:
+            self._adapt_prior(self._prior.given(*first))
             features = self._features(features[:, : len(self._effects.owners)])
         draft = self._prior.given(*first)
         latent = before.latent + _DAMPING * (draft.means(before.features) - before.latent)
@@ -128,7 +134,7 @@ class ShareModel:
     def settle(self) -> None:
         """Make the posterior the prior, so that later fits need not revisit what it has learned."""
         self._prior = Gaussian.prior(self.posterior.covariance, self.posterior.mean)
-        self.posterior, self._inertia = self._prior, None
+        self.posterior, self._settled = self._prior, True
 
     def absorb(self, effects: Reals, labels: Bools) -> None:
         """Settle on more labelled rows, in one step. Sound once as many are known already."""
@@ -145,25 +151,31 @@ class ShareModel:
     def _view(self, features: Reals) -> View:
         return View.at(features, self.posterior.means(features), self.posterior.variances(features))
 
-    def _weigh(self, relevance: Floats) -> None:
+    def _set_prior(self) -> None:
         """Share the prior's variance between the attributes in proportion to their relevance."""
-        self.relevance, scales = relevance, self._scales
-        weights = relevance[self._effects.owners]
+        wanted, weights = self._wanted, self.relevance[self._effects.owners]
         weights /= weights @ self._effects.variances or 1.0
         self._interactions = Interactions(self._landmarks, weights)
-        interactions = np.full(len(self._landmarks), scales.interactions)
-        variances = np.concatenate([scales.effects * weights, interactions, [scales.constant]])
-        mean = np.append(np.zeros(len(variances) - 1), self._intercept)
-        self._prior = Gaussian.prior(variances, mean)
+        scaled = np.append(
+            wanted.effects * weights, np.full(len(self._landmarks), wanted.interactions)
+        )
+        self._prior = Gaussian.prior(
+            np.append(self.scale * scaled, wanted.constant),
+            np.append(np.zeros(len(scaled)), self._intercept),
+        )
 
-    def _relevance_in(self, posterior: Gaussian, inertia: float) -> Floats:
-        """One step of MacKay's update: the size of the weights, over how many are determined."""
-        owners, count = self._effects.owners, len(self.relevance)
-
-        def by_attribute(squares: Floats) -> Any:
-            return np.bincount(owners, (squares / posterior.base)[: len(owners)], count)
-
-        size = self.relevance * by_attribute(np.square(posterior.mean))
-        determined = by_attribute(np.square(posterior.explained).sum(axis=0))
-        relevance = (inertia + size) / (inertia + determined)
-        return relevance * count / (relevance.sum() or 1.0)
+    def _adapt_prior(self, posterior: Gaussian) -> None:
+        """One step of MacKay's update: the size of some weights, over how many are determined."""
+        sizes = (np.square(posterior.mean) / posterior.base)[:-1]
+        determined = (np.square(posterior.explained).sum(axis=0) / posterior.base)[:-1]
+        if (inertia := self._wanted.scale_inertia) is not None:
+            # A scale that may also grow feeds on itself once the classes are separated.
+            self.scale = min(1, (inertia + self.scale * sizes.sum()) / (inertia + determined.sum()))
+        if (inertia := self._wanted.relevance_inertia) is not None:
+            owners, count = self._effects.owners, len(self.relevance)
+            size, known = (
+                np.bincount(owners, e[: len(owners)], count) for e in (sizes, determined)
+            )
+            relevance = (inertia + self.relevance * size) / (inertia + known)
+            self.relevance = relevance * count / (relevance.sum() or 1.0)
+        self._set_prior()

@@ -44,6 +44,22 @@ def test_more_assumed_noise_moves_the_model_less():
     assert 0.9 > moved[0] > moved[1] > moved[2] > 0.5
 
 
+def test_one_answer_against_all_the_others_does_not_wreck_the_model():
+    X, y = patients(600)
+    learner = start(X, y)
+    interview(learner, y, 25)
+    before = error(learner, X, y)
+    learner.tell(region("ill", ("age", "<=", 35), ("pain", "=", "no")), 1.0)
+    assert error(learner, X, y) < before + 0.05
+
+
+def test_labels_that_are_noise_shrink_the_prior():
+    X, y = patients(140)
+    shuffled = pd.Series(np.random.default_rng(0).permutation(y))
+    sharp, noisy = (start(X, each, 140).strategy.learner.models[0].scale for each in (y, shuffled))
+    assert noisy < sharp / 1.5
+
+
 def test_a_region_without_rows_changes_nothing():
     X, y = patients()
     learner = start(X, y, labelled=5)
@@ -96,7 +112,7 @@ def test_answers_still_teach_after_many_labels_have_been_settled():
     inside = X[X.ward == "east"]
     before = chances(learner, inside, "ill").mean()
     learner.tell(region("ill", ("ward", "=", "east")), before + 0.2)
-    assert chances(learner, inside, "ill").mean() > before + 0.01
+    assert chances(learner, inside, "ill").mean() > before + 0.003
     assert error(learner, X, y) < 0.15
 
 
