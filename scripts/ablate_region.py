@@ -54,15 +54,6 @@ class CoarseSketch(Region):
     rank = 5
 
 
-class ClassesApart(Region):
-    prior = Prior(split=None)
-
-
-class ClassesInTurn(Region):
-    def urgency(self, code: int) -> float:
-        return -len(self._asked[code])
-
-
 class SlippingOracle(RowShareOracle):
     """Now and then gives the share of the other class."""
 
@@ -88,10 +79,6 @@ VARIANTS = {
     "A sketch of 5 directions": variant(CoarseSketch),
     "At most two conditions": variant(max_conditions=2),
     "One condition": variant(max_conditions=1),
-}
-MANY_CLASS_VARIANTS = {
-    "An answer teaches one class only": variant(ClassesApart),
-    "Classes in turn": variant(ClassesInTurn),
 }
 
 
@@ -175,8 +162,6 @@ def main(data_dir: Path | None, repeats: int, seed: int) -> None:
     row("region", *(f"{each.mean():.1f}%" for each in whole.values()))
     for name, method in VARIANTS.items():
         row(name, *(change(title, method) for title in STUDIES))
-    for name, method in MANY_CLASS_VARIANTS.items():
-        row(name, *(change(title, method) if title == "Classes" else "" for title in STUDIES))
 
 
 if __name__ == "__main__":

@@ -19,8 +19,6 @@ _INITIAL_FITS = 4
 _FEWEST_MEMBERS = 10
 _ADDED_MEMBERS = 50
 """A region with too few rows in the sample brings up to this many of its own."""
-_LEAST_SPLIT_NOISE = 1e-3
-_NEGLIGIBLE_PART = 0.03
 
 
 class ShareClassifier:
@@ -29,7 +27,6 @@ class ShareClassifier:
     def __init__(self, table: Table, labels: Labels, order: Ints, size: int, prior: Prior) -> None:
         """The sample is the first `size` rows in `order`, a shuffle of the table."""
         self._table, self._order, self._class_count = table, order, len(labels.classes)
-        self._split = prior.split
         self.sample = table.take(order[:size])
         self.effects = Effects(self.sample)
         self._held = self.effects.of(self.sample.values)
@@ -68,10 +65,8 @@ class ShareClassifier:
         if code not in self.models:
             code, share = 1 - code, 1 - share
         if len(places):
-            answer = Share(places, share, noise)
-            for each, implied in {code: answer, **self._implied(code, answer)}.items():
-                self._shares[each].append(implied)
-                self._fit(each)
+            self._shares[code].append(Share(places, share, noise))
+            self._fit(code)
 
     def predict_proba(self, values: Floats) -> Floats:
         chances = np.empty((len(values), len(self.models)))
@@ -84,19 +79,6 @@ class ShareClassifier:
             both = [chances, 1 - chances]
             return np.hstack(both if 0 in self.models else both[::-1])
         return chances / chances.sum(axis=1, keepdims=True)
-
-    def _implied(self, code: int, answer: Share) -> dict[int, Share]:
-        """The other classes divide what one leaves, about as their models expect."""
-        others = [each for each in self.models if each != code]
-        if self._split is None or not others:
-            return {}
-        expected = np.array([self.view(each).chance[answer.rows].mean() for each in others]) + 1e-6
-        rest, noise = 1 - answer.value, (answer.noise or 0) + _LEAST_SPLIT_NOISE
-        return {
-            each: Share(answer.rows, rest * part, noise + self._split * rest**2 * part * (1 - part))
-            for each, part in zip(others, (expected / expected.sum()).tolist(), strict=True)
-            if part > _NEGLIGIBLE_PART
-        }
 
     def _fit(self, code: int, fits: int = 1) -> None:
         """`fits` counts only while all that is known is labels."""

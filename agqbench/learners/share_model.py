@@ -29,8 +29,6 @@ class Prior:
     """The same for the scale of the first two variances, which noisy data shrinks."""
     surprise: float = 0.2
     """The part of a share's squared misfit that counts as noise. A line is trusted only nearby."""
-    split: float | None = 0.3
-    """How unsure it is what the other classes get of the rest of a share. None ignores that."""
 
 
 class Share(NamedTuple):
@@ -67,11 +65,6 @@ class View(NamedTuple):
         slope = shrink * np.exp(-np.minimum(z * z, 30) / 2) / (2 * np.pi) ** 0.5
         residual = np.maximum(chance * (1 - chance) - slope * slope * variance, _LEAST_NOISE)
         return cls(features, latent, variance, chance, slope, residual)
-
-    @property
-    def doubt(self) -> float:
-        """The summed variance of the rows' chances."""
-        return float(np.square(self.slope) @ self.variance)
 
     def expect(self, members: Reals, noise: Reals) -> tuple[Reals, Reals, Reals]:
         """The share in each set of rows: its mean, its gradient in the weights and its noise.

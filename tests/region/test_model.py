@@ -87,16 +87,6 @@ def test_a_label_between_region_answers_is_learned():
     assert chances(learner, X[7:8], "ill") > before
 
 
-def test_a_high_share_of_one_class_lowers_the_models_of_the_others():
-    X, y = patients(classes=3)
-    learner = start(X, y, noise=0)
-    query = region("ill", ("pain", "=", "yes"))
-    learner.tell(query, 0.95)
-    model = learner.strategy.learner
-    well = model.view(learner.problem.labels.classes.index("well"))
-    assert well.chance[query.matches(model.sample)].mean() < 0.12
-
-
 def test_many_labels_all_count_and_give_calibrated_chances():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.uniform(-1, 1, (12_000, 5)))

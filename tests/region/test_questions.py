@@ -77,7 +77,7 @@ def test_it_asks_about_the_positive_class_of_two_and_about_each_of_three():
     assert start(X, y, positive="well").ask().about == "well"
     X, y = patients(500, classes=3)
     learner = start(X, y, noise=0)
-    assert len({query.about for query in interview(learner, y, 20)}) > 1
+    assert {query.about for query in interview(learner, y, 20)} == set(y)
     assert error(learner, X, y) < 0.25
 
 

@@ -38,12 +38,8 @@ class Region(OnRegionLearner):
     def ask(self) -> Query | None:
         if not self.in_pool.any():
             return None
-        classes = sorted(self._asked, key=self.urgency, reverse=True)
-        return next(filter(None, map(self._best_about, classes)), None)
-
-    def urgency(self, code: int) -> float:
-        """The class that is in most doubt is asked about next."""
-        return self.learner.view(code).doubt
+        in_turn = sorted(self._asked, key=lambda code: len(self._asked[code]))
+        return next(filter(None, map(self._best_about, in_turn)), None)
 
     def tell(self, query: Query, answer: Answer) -> bool:
         if query.kind is not Kind.ROW_SHARE:
