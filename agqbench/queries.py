@@ -75,7 +75,8 @@ class Answer:
 
     def __str__(self) -> str:
         if isinstance(self.value, Mapping):
-            return ", ".join(f"{100 * share:.3g}% {name}" for name, share in self.value.items())
+            shown = {name: share for name, share in self.value.items() if share} or self.value
+            return ", ".join(f"{100 * share:.3g}% {name}" for name, share in shown.items())
         return self.value if isinstance(self.value, str) else "yes" if self.value else "no"
 
 

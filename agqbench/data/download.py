@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, MutableMapping
@@ -107,4 +108,6 @@ def _call(request: Callable[[], Any], seconds: float) -> Any:
             raise UnreachableError("OpenML cannot be reached.") from None
         if kinds & {"OpenMLHashException", "ChunkedEncodingError"}:
             raise AgqbenchError("the download from OpenML was cut short or damaged.") from None
+        if status := re.search(r"Status code: (\d+)", str(error)):  # The rest is a web page.
+            raise AgqbenchError(f"OpenML answered with HTTP status {status[1]}.") from None
         raise AgqbenchError(f"OpenML failed: {' '.join(str(error).split()):.200}.") from None

@@ -1,10 +1,12 @@
 """Tasks run on a Dask cluster, whose workers share no disk with us or with each other."""
 
+import logging
 import sys
 import tempfile
 import uuid
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import invalidate_caches
@@ -12,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed.utils import silence_logging_cmgr
 from joblib import parallel_config
 from joblib._dask import DaskDistributedBackend
 from threadpoolctl import threadpool_limits
@@ -27,29 +30,32 @@ _WORKER_SECONDS = 60
 
 
 def run_on_cluster(tasks: Sequence[Task], address: str) -> Generator[Finished, None, None]:
-    with _connect(address) as client:
-        if not tasks:
-            return
-        cargo = _Cargo(tasks)
+    # Dask logs a traceback for each failure that it also raises, and we report those in a line.
+    with silence_logging_cmgr(logging.CRITICAL), _connect(address) as client:
         try:
-            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        except TimeoutError:
-            raise AgqbenchError(f"no worker joined. Run `dask worker {address}`.") from None
-        _check_versions(client)
-        client.register_plugin(cargo)
-        try:
-            for problem in filter(None, client.run(_problem_with, cargo.name).values()):
-                raise AgqbenchError(problem)
-            tasks = [
-                replace(each, data=partial(_fetch, cargo.name, id(each.data))) for each in tasks
-            ]
-            with parallel_config(_Backend(client=client)):
-                yield from run_tasks(tasks, -1, KilledWorker)
-        except CancelledError:
+            if tasks:
+                yield from _run(tasks, client)
+        except (CancelledError, OSError):
             raise AgqbenchError(f"lost the scheduler at {address}. Run again to go on.") from None
-        finally:
-            if client.status == "running":
-                client.unregister_worker_plugin(cargo.name)
+
+
+def _run(tasks: Sequence[Task], client: Any) -> Iterator[Finished]:
+    try:
+        client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+    except TimeoutError:
+        raise AgqbenchError("no worker joined the scheduler. Start `dask worker`.") from None
+    _check_versions(client)
+    cargo = _Cargo(tasks)
+    client.register_plugin(cargo)
+    try:
+        for problem in filter(None, client.run(_problem_with, cargo.name).values()):
+            raise AgqbenchError(problem)
+        tasks = [replace(each, data=partial(_fetch, cargo.name, id(each.data))) for each in tasks]
+        with parallel_config(_Backend(client=client)):
+            yield from run_tasks(tasks, -1, KilledWorker)
+    finally:
+        with suppress(Exception):  # A scheduler that is gone fails in many ways, and holds nothing.
+            client.unregister_worker_plugin(cargo.name)
 
 
 def _connect(address: str) -> Any:

@@ -30,8 +30,8 @@ class LearnerSpec(Settings):
     def _can_be_made(self) -> Self:
         try:
             self.make(Table((Attribute("x"),), np.array([[0.0], [1.0]])), 2)
-        except TypeError as error:
-            raise ValueError(f"{self.use} does not take these options: {error}.") from None
+        except TypeError as error:  # scikit-learn's error for a bad value is one too.
+            raise ValueError(f"{self.use} does not take these options: {error}") from None
         return self
 
     def make(self, table: Table, n_classes: int) -> Learner:

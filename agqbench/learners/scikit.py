@@ -26,6 +26,8 @@ class ScikitLearner:
             raise AgqbenchError(f"{name} gives no probabilities. Choose a learner that does.")
         if not has_fit_parameter(estimator, "sample_weight"):
             raise AgqbenchError(f"{name} takes no sample weights. Choose a learner that does.")
+        if hasattr(estimator, "_parameter_constraints"):
+            estimator._validate_params()  # Or a bad value would show only in each trial's fit.
         self._estimator = estimator
         self._n_classes = n_classes
         self._standardize = Standardizer(table)

@@ -71,7 +71,7 @@ def _pool_strategy(name: str) -> Any:
         from skactiveml.base import SingleAnnotatorPoolQueryStrategy
     except ImportError:
         raise AgqbenchError(
-            "scikit-activeml is not installed. Install it with: pip install 'agqbench[activeml]'"
+            "scikit-activeml is not installed. Install it with: pip install '.[activeml]'"
         ) from None
     usable = {
         key: found

@@ -11,6 +11,7 @@ from agqbench.learners.registry import LearnerSpec
 from agqbench.queries import Answer, Kind, Query
 from agqbench.strategies.base import Problem, Strategy
 from agqbench.support.arrays import Floats, Ints
+from agqbench.support.errors import AgqbenchError
 from agqbench.support.seeds import derive_seed
 
 
@@ -49,6 +50,10 @@ class RowStrategy(Strategy):
         if not len(pool):
             return None
         row = self.choose(pool) if self.knows_two_classes else self.rng("row").choice(pool)
+        if row not in pool:
+            raise AgqbenchError(
+                f"`choose` returned {row!r}, which is not in `pool`. Return pool[i]."
+            )
         return self.question_about(int(row))
 
     def tell(self, query: Query, answer: Answer) -> bool:

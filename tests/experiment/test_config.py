@@ -115,6 +115,11 @@ def test_anchors_and_merges_work(load):
         (MINIMAL + "baseline: agq", "unknown baseline 'agq'"),
         (MINIMAL + "name: ../up", "cannot name a results folder"),
         (MINIMAL + "---\n" + MINIMAL, "two experiments are called 'mine'"),
+        (
+            "datasets: [vote]\nstrategies:\n"
+            "- {use: pool, learner: {use: sklearn.tree.DecisionTreeClassifier, max_depth: -2}}",
+            "'max_depth' parameter",
+        ),
         ("datasets: [vote", "not valid YAML"),
         ("", "empty"),
         ("- vote", "a config is a mapping"),

@@ -3,7 +3,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from agqbench import ActiveLearner, Condition, Kind, Query, load_dataset
+from agqbench import ActiveLearner, AgqbenchError, Condition, Kind, Query, RowStrategy, load_dataset
 from agqbench.data.labels import to_labels
 from agqbench.data.marginals import Marginals
 from agqbench.data.table import Attribute, Table
@@ -143,3 +143,13 @@ def test_only_the_leaking_oracle_depends_on_test_labels():
 def test_a_model_that_has_learned_nothing_asks_about_the_row_itself():
     X, _ = patients(gaps=0)
     assert len(ActiveLearner(X, {0: "ill", 1: "well"}, "agq").ask().conditions) == 4
+
+
+def test_a_strategy_cannot_choose_a_row_outside_the_pool():
+    class FirstRow(RowStrategy):
+        def choose(self, pool):
+            return 0
+
+    problem = ActiveLearner(patients()[0], {0: "ill", 1: "well"}, "pool").problem
+    with pytest.raises(AgqbenchError, match="not in `pool`"):
+        FirstRow(problem, FirstRow.Options()).ask()
