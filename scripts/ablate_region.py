@@ -1,6 +1,6 @@
 """What each mechanism of region is worth: the ablation table of docs/region.md.
 
-Usage: python scripts/ablate_region.py [--data-dir DIR] [--repeats N] [--seed N]
+Usage: python -m scripts.ablate_region [--data-dir DIR] [--repeats N] [--seed N]
 
 It uses the tuning sets and generated data only, and by default not the reported seed.
 """
@@ -25,8 +25,8 @@ from agqbench.oracles.row_share import RowShareOracle
 from agqbench.strategies.region.strategy import Region
 from agqbench.support.arrays import Floats
 from agqbench.support.seeds import derive_rng, derive_seed
+from scripts.reference.region import TUNING_SETS
 
-TUNING_SETS = ("breast-w", "credit-g", "diabetes", "hepatitis", "kr-vs-kp", "sonar", "tic-tac-toe")
 QUESTIONS = 25
 
 
