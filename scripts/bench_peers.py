@@ -119,7 +119,7 @@ def main() -> None:
     parser.add_argument("--weka-jar", required=True)
     parser.add_argument("--queries", type=int, default=50)
     parser.add_argument("--splits", type=int, default=1)
-    parser.add_argument("--repeats", type=int, default=4, help="of uci.yaml, to compare workers")
+    parser.add_argument("--repeats", type=int, default=2, help="of uci.yaml, to compare workers")
     given = parser.parse_args()
 
     rows = []
