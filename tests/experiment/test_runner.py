@@ -193,7 +193,7 @@ def test_a_broken_strategy_is_named_once_at_its_own_line_and_costs_no_ceiling(pr
 
 
 def test_format_1_results_open_whole():
-    results = Store(Path(__file__).parent / "format-1").read()
+    results = Store(Path(__file__).parents[1] / "stored" / "results" / "format-1").read()
     assert results.curves.queries.tolist() == [0, 1, 2]
     assert len(results.queries) == 2
     assert len(results.ceilings) == 1

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -7,14 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agqbench import ActiveLearner, AgqbenchError, Answer, Condition
+from agqbench import ActiveLearner, AgqbenchError
 from agqbench.data.frames import to_table
 from agqbench.data.labels import Labels
 from agqbench.journal import Journal, Setup
 from agqbench.snapshot import Snapshot
 from tests.interview.clinic import FEATURES, patients, teach
 
-FIXTURES = Path(__file__).parent / "fixtures"
 FRAME = patients(12)
 
 
@@ -108,24 +106,3 @@ def test_a_failed_write_can_be_tried_again(journal, monkeypatch):
         teach(learner, FRAME, 1)
     assert teach(learner, FRAME, 1).history == ActiveLearner.load(journal).history
     assert learner.answers == 1
-
-
-# These files must open in every later release. Add new ones; never rewrite them.
-@pytest.mark.parametrize(
-    ("name", "answers"),
-    [
-        ("region", [{"ill": 0.8}, None, {"ill": 0.25}]),
-        ("pool", ["ill", None, "well"]),
-        ("agq", [{"ill": 0.75, "well": 0.25}, None, {"ill": 0.0, "well": 1.0}]),
-        ("al-gqa-bayes", [True, None, False]),
-    ],
-)
-def test_format_1_still_opens(name, answers):
-    learner = ActiveLearner.load(FIXTURES / f"format-1-{name}.jsonl")
-    assert [step.answer for step in learner.history] == [
-        None if value is None else Answer(value) for value in answers
-    ]
-    assert learner.snapshot.table.names == tuple(FEATURES)
-    assert learner.snapshot.record(0).ids == {"patient_id": "P0100"}
-    assert all(isinstance(each, Condition) for each in learner.history[0].query.conditions)
-    np.testing.assert_allclose(learner.predict_proba(FRAME).sum(axis=1), 1, rtol=1e-6)

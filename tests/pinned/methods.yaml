@@ -1,0 +1,31 @@
+# Every strategy, learner and simulated expert, on small sets. `python -m tests.pinned.pins` pins them.
+repeats: 1
+queries: 6
+datasets:
+  - {path: two-classes.csv, initial: 12}
+  - {name: breast-cancer, initial: 30, missing: impute}
+strategies:
+  - random
+  - pool
+  - agq
+  - agq-opt
+  - al-us
+  - al-gqn
+  - {use: al-gqa-u, queries: 2}  # Later questions are near ties, which the BLAS build decides.
+  - {use: al-gqa-n, queries: 2}
+  - al-gqa-bayes
+  - al-bayes-rows
+  - region
+  - region-us
+  - region-rows
+  - activeml
+  - {use: pool, label: pool-threshold, threshold: 0.3, oracle: {labels: model}}
+  - {use: agq, label: agq-scikit, learner: sklearn.naive_bayes.GaussianNB, oracle: {trained_on: all}}
+  - {use: region, label: region-rough, oracle: {rough: true, labels: model}}
+---
+name: cold
+repeats: 1
+queries: 6
+datasets:
+  - {path: three-classes.csv, initial: 0}
+strategies: [pool, agq, al-gqn, region, region-us, region-rows]
