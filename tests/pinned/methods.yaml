@@ -11,8 +11,8 @@ strategies:
   - agq-opt
   - al-us
   - al-gqn
-  - {use: al-gqa-u, queries: 2}  # Later questions are near ties, which the BLAS build decides.
-  - {use: al-gqa-n, queries: 2}
+  - {use: al-gqa-u, rows: 1, queries: 3}  # Among many rows, the BLAS build breaks near ties.
+  - {use: al-gqa-n, rows: 1, queries: 3}
   - al-gqa-bayes
   - al-bayes-rows
   - region
