@@ -10,7 +10,9 @@ from agqbench.support.text import for_terminal
 
 
 def _until(context: click.Context, option: click.Parameter, text: str | None) -> int | str | None:
-    return text and (int(text) if text.isdecimal() else text.lower())
+    if text is None:
+        return None
+    return int(text) if text.isdecimal() else text.lower()
 
 
 @click.command()

@@ -11,7 +11,7 @@ from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import for_terminal
 
 if TYPE_CHECKING:
-    from agqbench.experiment.runner import Outcome
+    from agqbench.experiment.runner import Run
 
 Item = TypeVar("Item")
 _MOST_PROBLEMS_SHOWN = 30
@@ -57,14 +57,15 @@ def run(config: str, out: Path, **options: Any) -> None:
             click.echo(for_terminal(line))
     problems = list(dict.fromkeys(each for outcome in outcomes for each in outcome.problems))
     if problems:
-        more = [f"and {len(problems) - _MOST_PROBLEMS_SHOWN} more."]
-        shown = problems[:_MOST_PROBLEMS_SHOWN] + more * (len(problems) > _MOST_PROBLEMS_SHOWN)
+        shown = problems[:_MOST_PROBLEMS_SHOWN]
+        if len(problems) > len(shown):
+            shown.append(f"and {len(problems) - len(shown)} more.")
         raise AgqbenchError("\n  ".join(["the run is incomplete. All else is stored.", *shown]))
     where = "" if out == Path("results") else f" {shlex.quote(str(out))}"
     click.echo(for_terminal(f"Next: agqbench report{where}"))
 
 
-def _summary(outcome: "Outcome") -> Iterator[str]:
+def _summary(outcome: "Run") -> Iterator[str]:
     yield f"{outcome.manifest.name}: {outcome.computed:,} new trials in {outcome.folder}"
     for dataset in outcome.manifest.datasets:
         if dataset.rows_left_out:

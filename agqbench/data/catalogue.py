@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listing:
     openml_id: int | None
     attributes: int
     class_sizes: tuple[int, ...]
@@ -17,20 +17,20 @@ class Entry:
 
 
 CATALOGUE = {
-    "breast-cancer": Entry(13, 9, (201, 85), bundled=True),
-    "breast-w": Entry(15, 9, (458, 241)),
-    "colic": Entry(27, 22, (232, 136)),
-    "credit-a": Entry(29, 15, (383, 307)),
-    "credit-g": Entry(31, 20, (700, 300), bundled=True),
-    "diabetes": Entry(37, 8, (500, 268), bundled=True),
-    "heart-statlog": Entry(53, 13, (150, 120)),
-    "hepatitis": Entry(55, 19, (123, 32)),
-    "ionosphere": Entry(59, 34, (225, 126), bundled=True),
-    "kr-vs-kp": Entry(3, 36, (1669, 1527)),
-    "mushroom": Entry(24, 22, (4208, 3916)),
-    "sonar": Entry(40, 60, (111, 97)),
-    "spambase": Entry(44, 57, (2788, 1813)),
-    "synthetic": Entry(None, 10, (512, 512), bundled=True),
-    "tic-tac-toe": Entry(50, 9, (626, 332), bundled=True),
-    "vote": Entry(56, 16, (267, 168), bundled=True),
+    "breast-cancer": Listing(13, 9, (201, 85), bundled=True),
+    "breast-w": Listing(15, 9, (458, 241)),
+    "colic": Listing(27, 22, (232, 136)),
+    "credit-a": Listing(29, 15, (383, 307)),
+    "credit-g": Listing(31, 20, (700, 300), bundled=True),
+    "diabetes": Listing(37, 8, (500, 268), bundled=True),
+    "heart-statlog": Listing(53, 13, (150, 120)),
+    "hepatitis": Listing(55, 19, (123, 32)),
+    "ionosphere": Listing(59, 34, (225, 126), bundled=True),
+    "kr-vs-kp": Listing(3, 36, (1669, 1527)),
+    "mushroom": Listing(24, 22, (4208, 3916)),
+    "sonar": Listing(40, 60, (111, 97)),
+    "spambase": Listing(44, 57, (2788, 1813)),
+    "synthetic": Listing(None, 10, (512, 512), bundled=True),
+    "tic-tac-toe": Listing(50, 9, (626, 332), bundled=True),
+    "vote": Listing(56, 16, (267, 168), bundled=True),
 }

@@ -1,4 +1,4 @@
-"""Tasks run on a Dask cluster, whose workers share no disk with us or with each other."""
+"""Jobs run on a Dask cluster, whose workers share no disk with us or with each other."""
 
 import logging
 import sys
@@ -20,39 +20,39 @@ from joblib._dask import DaskDistributedBackend
 from threadpoolctl import threadpool_limits
 
 from agqbench.experiment.fingerprint import code_digest, imported_by, is_installed, versions
-from agqbench.experiment.plan import Task, code_roots
+from agqbench.experiment.plan import Job, code_roots
 from agqbench.experiment.splits import LabelledData
-from agqbench.experiment.workers import Finished, run_tasks
+from agqbench.experiment.workers import Finished, run_jobs
 from agqbench.support.errors import AgqbenchError
 
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 60
 
 
-def run_on_cluster(tasks: Sequence[Task], address: str) -> Generator[Finished, None, None]:
+def run_on_cluster(jobs: Sequence[Job], address: str) -> Generator[Finished, None, None]:
     # Dask logs a traceback for each failure that it also raises, and we report those in a line.
     with silence_logging_cmgr(logging.CRITICAL), _connect(address) as client:
         try:
-            if tasks:
-                yield from _run(tasks, client)
+            if jobs:
+                yield from _run(jobs, client)
         except (CancelledError, OSError):
             raise AgqbenchError(f"lost the scheduler at {address}. Run again to go on.") from None
 
 
-def _run(tasks: Sequence[Task], client: Any) -> Iterator[Finished]:
+def _run(jobs: Sequence[Job], client: Any) -> Iterator[Finished]:
     try:
         client.wait_for_workers(1, timeout=_WORKER_SECONDS)
     except TimeoutError:
         raise AgqbenchError("no worker joined the scheduler. Start `dask worker`.") from None
     _check_versions(client)
-    cargo = _Cargo(tasks)
+    cargo = _Cargo(jobs)
     client.register_plugin(cargo)
     try:
         for problem in filter(None, client.run(_problem_with, cargo.name).values()):
             raise AgqbenchError(problem)
-        tasks = [replace(each, data=partial(_fetch, cargo.name, id(each.data))) for each in tasks]
+        jobs = [replace(each, data=partial(_fetch, cargo.name, id(each.data))) for each in jobs]
         with parallel_config(_Backend(client=client)):
-            yield from run_tasks(tasks, -1, KilledWorker)
+            yield from run_jobs(jobs, -1, KilledWorker)
     finally:
         with suppress(Exception):  # A scheduler that is gone fails in many ways, and holds nothing.
             client.unregister_worker_plugin(cargo.name)
@@ -91,7 +91,7 @@ def _check_versions(client: Any) -> None:
 
 class _Backend(DaskDistributedBackend):
     def effective_n_jobs(self, n_jobs: int) -> int:
-        # Given one core, joblib would run the tasks here instead.
+        # Given one core, joblib would run the jobs here instead.
         return max(2, sum(self.client.nthreads().values()))
 
 
@@ -100,10 +100,10 @@ class _Cargo(WorkerPlugin):
     worker, late or restarted ones too. Scattered data would be lost with the workers that held it.
     """
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
+    def __init__(self, jobs: Sequence[Job]) -> None:
         self.name = f"agqbench-{uuid.uuid4().hex}"
-        self.data = {id(task.data): task.data for task in tasks}
-        methods = {id(task.trial.method): task.trial.method for task in tasks}
+        self.data = {id(job.data): job.data for job in jobs}
+        methods = {id(job.trial.method): job.trial.method for job in jobs}
         self.roots = {root for method in methods.values() for root in code_roots(method)}
         self.code = code_digest(self.roots)
         self.sources = {

@@ -23,7 +23,7 @@ DataHandle = LabelledData | Callable[[], LabelledData]
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class Job:
     name: str
     key: str
     repeat: int
@@ -91,20 +91,20 @@ class Plan:
             versions=versions(),
         )
 
-    def tasks(self, store: Store, datasets: Collection[str]) -> list[Task]:
+    def jobs(self, store: Store, datasets: Collection[str]) -> list[Job]:
         """Repeat by repeat, so that a run that is cut short has something on every data set."""
-        tasks = {
-            (task.key, task.repeat): task
+        jobs = {
+            (job.key, job.repeat): job
             for dataset, strategy, series in self._series
             if dataset.title in datasets
-            for task in self._tasks_of(dataset, strategy, series)
-            if not store.has(task.key, task.repeat)
+            for job in self._jobs_of(dataset, strategy, series)
+            if not store.has(job.key, job.repeat)
         }
-        return sorted(tasks.values(), key=lambda task: task.repeat)
+        return sorted(jobs.values(), key=lambda job: job.repeat)
 
-    def _tasks_of(
+    def _jobs_of(
         self, dataset: DatasetEntry, strategy: StrategyEntry, series: Series
-    ) -> Iterator[Task]:
+    ) -> Iterator[Job]:
         data, split = self._inputs[dataset.title].data, self._split(dataset)
         if data is None:
             return
@@ -113,9 +113,9 @@ class Plan:
             seed = derive_seed(self._experiment.seed, dataset.identity, repeat)
             where = f"on {dataset.title}, repeat {repeat}"
             trial = Trial(strategy.method, split, seed, series.queries)
-            yield Task(f"{strategy.label} {where}", series.key, repeat, data, trial)
+            yield Job(f"{strategy.label} {where}", series.key, repeat, data, trial)
             trial = Trial(self._fits_ceiling[learner].method, split, seed, None)
-            yield Task(f"the ceiling of {learner} {where}", series.ceiling_key, repeat, data, trial)
+            yield Job(f"the ceiling of {learner} {where}", series.ceiling_key, repeat, data, trial)
 
     def _split(self, dataset: DatasetEntry) -> SplitSpec:
         info = self._inputs[dataset.title].info

@@ -14,7 +14,7 @@ from agqbench.data.sources import DatasetLoader
 from agqbench.experiment.config import DatasetEntry, Experiment, find_config, load_config
 from agqbench.experiment.inputs import Input, prepare_input
 from agqbench.experiment.manifest import Manifest
-from agqbench.experiment.plan import Plan, Task, describe_entry
+from agqbench.experiment.plan import Job, Plan, describe_entry
 from agqbench.experiment.store import Store
 from agqbench.experiment.workers import Finished, LocalWorkers
 from agqbench.support import limits
@@ -29,7 +29,7 @@ _log = logging.getLogger("agqbench")
 
 
 @dataclass
-class Outcome:
+class Run:
     folder: Path
     manifest: Manifest
     computed: int = 0
@@ -48,7 +48,7 @@ def run_config(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-) -> list[Outcome]:
+) -> list[Run]:
     """Run the experiments in a config file, or in a built-in one, into folders under `out`.
 
     `datasets` and `repeats` limit the work. What is already stored is not computed again.
@@ -80,7 +80,7 @@ def _plan(
     data_dir: str | Path | None,
     datasets: Collection[str],
     repeats: int | None,
-) -> Iterator[tuple[Outcome, list[Task]]]:
+) -> Iterator[tuple[Run, list[Job]]]:
     titles = dict.fromkeys(entry.title for each in experiments for entry in each.datasets)
     for name in sorted(set(datasets) - set(titles)):
         raise AgqbenchError(unknown_name("data set", name, titles))
@@ -94,10 +94,10 @@ def _plan(
             unavailable = {name: why for name, why in lacking.items() if name not in inputs}
             plan = Plan(experiment, inputs, unavailable, repeats)
             problems = [why for name, why in lacking.items() if name in wanted]
-            yield Outcome(store.folder, plan.manifest, 0, problems), plan.tasks(store, wanted)
+            yield Run(store.folder, plan.manifest, 0, problems), plan.jobs(store, wanted)
 
 
-def _on_cluster(address: str) -> Callable[[Sequence[Task]], Generator[Finished, None, None]]:
+def _on_cluster(address: str) -> Callable[[Sequence[Job]], Generator[Finished, None, None]]:
     try:
         from agqbench.experiment.cluster import run_on_cluster
     except ModuleNotFoundError:
@@ -105,10 +105,10 @@ def _on_cluster(address: str) -> Callable[[Sequence[Task]], Generator[Finished, 
     return partial(run_on_cluster, address=address)
 
 
-def _collect(finished: Iterable[Finished], outcome: Outcome) -> None:
+def _collect(finished: Iterable[Finished], outcome: Run) -> None:
     store = Store(outcome.folder)
     store.write_manifest(outcome.manifest)
-    failures: dict[tuple[str, str], list[Task]] = {}
+    failures: dict[tuple[str, str], list[Job]] = {}
     try:
         for task, result in finished:
             if isinstance(result, str):

@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
 from filelock import FileLock
 from pydantic import ValidationError
 
 from agqbench.experiment.manifest import FORMAT, Manifest
+from agqbench.support.csv_files import write_frame
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.files import replacing
-from agqbench.support.text import for_spreadsheet
 
 METRICS = ("error", "balanced_error", "auc", "log_loss")
 QUESTION_FIELDS = (
@@ -99,7 +97,7 @@ class Store:
             self.write_manifest(manifest)
             results = self.read()
             for name in ("curves", "queries", "ceilings"):
-                _write_view(getattr(results, name), self.folder / f"{name}.csv")
+                write_frame(getattr(results, name), self.folder / f"{name}.csv")
 
     def _path(self, key: str, repeat: int) -> Path:
         return self.folder / "records" / key / f"{repeat}.json"
@@ -132,22 +130,3 @@ class _Rows:
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.columns)
-
-
-def _write_view(frame: pd.DataFrame, path: Path) -> None:
-    """Like `write_csv`, for long tables with one type a column. Arrow is over ten times faster."""
-    columns = {name: pa.array(column) for name, column in frame.items()}
-    for name in frame.select_dtypes("str"):
-        codes, texts = frame[name].factorize()
-        safe = pa.array([*map(for_spreadsheet, texts.tolist())], pa.large_string())
-        columns[name] = safe.take(codes)
-    with replacing(path) as draft, draft.open("wb") as file:
-        file.write(f"{','.join(frame.columns)}\n".encode())  # Arrow would quote the names.
-        pa.csv.write_csv(pa.table(columns), file, pa.csv.WriteOptions(include_header=False))
-
-
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write a table atomically, with users' text kept from running as a formula."""
-    safe = frame.map(lambda cell: for_spreadsheet(cell) if isinstance(cell, str) else cell)
-    with replacing(path) as draft:
-        safe.rename(columns=for_spreadsheet).to_csv(draft, index=False, lineterminator="\n")

@@ -1,4 +1,4 @@
-"""Tasks spread over processes, so that a failure costs only the task that failed."""
+"""Jobs spread over processes, so that a failure costs only the job that failed."""
 
 import logging
 import os
@@ -18,57 +18,57 @@ from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 
 from agqbench.experiment.fingerprint import is_installed
-from agqbench.experiment.plan import DataHandle, Task
+from agqbench.experiment.plan import DataHandle, Job
 from agqbench.experiment.store import Record
 from agqbench.experiment.trial import Trial, run_trial
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import for_terminal
 
-Finished = tuple[Task, Record | str]
-"""A task with its record, or with why it failed."""
+Finished = tuple[Job, Record | str]
+"""A job with its record, or with why it failed."""
 
 _log = logging.getLogger("agqbench")
 
 
 class LocalWorkers:
-    def __init__(self, jobs: int) -> None:
-        self._jobs = jobs
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
         # joblib reuses workers that were set up alike, and they would hold an earlier run's code.
         self._set_up = os.getpid(), uuid.uuid4().hex
 
-    def run(self, tasks: Sequence[Task]) -> Generator[Finished, None, None]:
+    def run(self, jobs: Sequence[Job]) -> Generator[Finished, None, None]:
         with parallel_config(
             "loky", inner_max_num_threads=1, initializer=_follow_parent, initargs=self._set_up
         ):
-            yield from run_tasks(tasks, self._jobs, TerminatedWorkerError)
+            yield from run_jobs(jobs, self._workers, TerminatedWorkerError)
 
 
-def run_tasks(tasks: Sequence[Task], jobs: int, crash: type[Exception]) -> Iterator[Finished]:
+def run_jobs(jobs: Sequence[Job], workers: int, crash: type[Exception]) -> Iterator[Finished]:
     """Run on joblib's current backend, which raises `crash` when it has lost a worker."""
-    waiting, running = deque(tasks), dict[int, Task]()
+    waiting, running = deque(jobs), dict[int, Job]()
     while waiting:
         try:
-            yield from _spread(waiting, running, jobs)
+            yield from _spread(waiting, running, workers)
         except crash:
-            # joblib gives up every task in flight, and cannot say which one is to blame.
-            names = "; ".join(task.name for task in running.values())
+            # joblib gives up every job in flight, and cannot say which one is to blame.
+            names = "; ".join(job.name for job in running.values())
             _log.warning("A worker was killed. Trying these one by one: %s.", for_terminal(names))
         while running:
-            _, task = running.popitem()
+            _, job = running.popitem()
             try:
-                yield from _spread(deque([task]), {}, jobs)
+                yield from _spread(deque([job]), {}, workers)
             except crash:
-                yield task, "its worker was killed twice, perhaps for want of memory."
+                yield job, "its worker was killed twice, perhaps for want of memory."
 
 
-def _spread(waiting: deque[Task], running: dict[int, Task], jobs: int) -> Iterator[Finished]:
+def _spread(waiting: deque[Job], running: dict[int, Job], workers: int) -> Iterator[Finished]:
     def calls() -> Iterator[object]:
         while waiting:
-            task = waiting.popleft()
-            running[id(task)] = task
-            yield delayed(_attempt)(id(task), task.data, task.trial)
+            job = waiting.popleft()
+            running[id(job)] = job
+            yield delayed(_attempt)(id(job), job.data, job.trial)
 
-    parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1, mmap_mode="c")
+    parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, mmap_mode="c")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # After Ctrl-C.
         with closing(parallel(calls())) as outcomes:

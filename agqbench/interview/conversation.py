@@ -8,13 +8,14 @@ from agqbench.data.labels import UNKNOWN
 from agqbench.interview import views
 from agqbench.interview.movement import CALM, CALM_ANSWERS, Movement
 from agqbench.interview.replies import Command, expected_reply, parse_reply
-from agqbench.interview.screen import Screen, counted, percent
+from agqbench.interview.screen import Screen, percent
 from agqbench.interview.sheet import Sheet
 from agqbench.journal import Journal, Setup
 from agqbench.loop import ActiveLearner
 from agqbench.queries import Answer, Query
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.plugins import allow_imports_from
+from agqbench.support.text import counted
 
 _COMMANDS = "Or type skip, undo or quit."
 

@@ -16,12 +16,13 @@ from agqbench.data.raw import RawTable
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Table
 from agqbench.interview.familiarity import Familiarity, familiarity
-from agqbench.interview.screen import Screen, by_class, counted, percent
+from agqbench.interview.screen import Screen, by_class, percent
 from agqbench.interview.views import show_set_aside
 from agqbench.interview.writing import Output, writer_for
 from agqbench.loop import ActiveLearner
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError, within
+from agqbench.support.text import counted
 
 _DECIMALS = 6
 _VALUES_NAMED = 3

@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 from agqbench.data.table import Table
 from agqbench.queries import Condition, describe
 from agqbench.support.arrays import Bools, Floats, Ints
+from agqbench.support.text import roundest
 
 MOST_RULES = 6
 _MOST_CONDITIONS = 3
@@ -36,7 +37,7 @@ class Rule(NamedTuple):
         for name in dict.fromkeys(test.condition.attribute for test in self.tests):
             own = [test for test in self.tests if test.condition.attribute == name]
             phrase = describe(_tightest([test.condition for test in own]))
-            phrases.append(phrase + " (or missing)" * all(test.or_missing for test in own))
+            phrases.append(f"{phrase} (or missing)" if all(t.or_missing for t in own) else phrase)
         return " and ".join(phrases)
 
 
@@ -84,7 +85,7 @@ class _Feature(NamedTuple):
             known, missing = Test(Condition(name, "is known")), Test(Condition(name, "is missing"))
             return (missing, known) if gaps[0].all() else (known, missing)
         if self.category is None:
-            cut = _roundest(float(np.nanmax(low)), float(np.nanmin(high)))
+            cut = roundest(float(np.nanmax(low)), float(np.nanmin(high)))
             lower, upper = Condition(name, "<=", cut), Condition(name, ">", cut)
         else:
             upper = Condition(name, "=", self.category)
@@ -113,14 +114,6 @@ def _features(table: Table) -> list[_Feature]:
 
 def _ranks(column: Floats) -> Floats:
     return np.where(np.isnan(column), np.nan, np.unique(column, return_inverse=True)[1])
-
-
-def _roundest(low: float, high: float) -> float:
-    """A number with few digits from `low` up to, but not including, `high`."""
-    cuts = (
-        float(f"{near:.{digits}g}") for digits in range(1, 18) for near in (low, low / 2 + high / 2)
-    )
-    return next(cut for cut in cuts if low <= cut < high)
 
 
 def _tightest(conditions: list[Condition]) -> list[Condition]:

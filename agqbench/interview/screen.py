@@ -56,14 +56,10 @@ class Screen:
         return text
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def by_class(counts: Iterable[int], classes: Sequence[str]) -> str:
     """Such as "3 ill, 5 well". Two numbers in a row would read as one."""
     return ", ".join(
-        f"{count:,} {'of class ' * name[:1].isdigit()}{name}"
+        f"{count:,} of class {name}" if name[:1].isdigit() else f"{count:,} {name}"
         for count, name in zip(counts, classes, strict=True)
     )
 

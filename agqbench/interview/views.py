@@ -9,12 +9,12 @@ from agqbench.carry_over import SetAside
 from agqbench.data.labels import UNKNOWN
 from agqbench.data.table import Attribute, Table
 from agqbench.interview.movement import Movement
-from agqbench.interview.screen import Screen, by_class, counted, percent
+from agqbench.interview.screen import Screen, by_class, percent
 from agqbench.interview.sheet import Sheet
 from agqbench.queries import Kind, Query
 from agqbench.strategies.base import Problem
 from agqbench.support.arrays import Floats, Ints
-from agqbench.support.text import as_text
+from agqbench.support.text import as_text, counted
 
 _EXAMPLE_ROWS = 4
 _CATEGORIES_NAMED = 4

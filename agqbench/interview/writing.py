@@ -1,9 +1,7 @@
 """A table written back with new columns, as CSV, TSV, xlsx or parquet."""
 
 import codecs
-import csv
 import datetime
-import io
 import math
 from collections.abc import Callable, Collection
 from decimal import Decimal
@@ -13,11 +11,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from agqbench.data import numerals
 from agqbench.data.raw import RawTable
 from agqbench.support import limits
+from agqbench.support.csv_files import inert, write_csv
 from agqbench.support.errors import AgqbenchError, unknown_name
 from agqbench.support.files import replacing
 from agqbench.support.text import as_text, for_spreadsheet
@@ -67,42 +65,16 @@ def _delimited(output: Output, path: Path, delimiter: str) -> None:
     """Cells from a CSV file go back as they came. Any other text is kept from being a formula."""
     columns = {name: _as_arrow(cells) for name, cells in output.raw.cells.items()}
     if not output.was_delimited:
-        columns = {for_spreadsheet(name): _inert(cells) for name, cells in columns.items()}
+        columns = {for_spreadsheet(name): inert(cells) for name, cells in columns.items()}
     for name, added in output.added.items():
         if added.dtype != float:
-            columns[name] = _inert(pa.array(added))
+            columns[name] = inert(pa.array(added))
         else:
             text = pa.array(added).cast(pa.string())
             columns[name] = pc.replace_substring(text, ".", ",") if output.decimal == "," else text
-    header = io.StringIO()
-    csv.writer(header, delimiter=delimiter).writerow(columns)
     with output.source.open("rb") as source:  # Excel needs the mark to read UTF-8.
         mark = codecs.BOM_UTF8 if source.read(3) == codecs.BOM_UTF8 else b""
-
-    def write(quoting: str) -> None:
-        with path.open("wb") as file:
-            file.write(mark + header.getvalue().removesuffix("\r\n").encode() + b"\n")
-            options = pa.csv.WriteOptions(
-                include_header=False, delimiter=delimiter, quoting_style=quoting
-            )
-            pa.csv.write_csv(pa.table(columns), file, options)
-
-    try:
-        write("none")
-    except pa.ArrowInvalid:  # Some cell needs quotes, and Arrow quotes all text or none.
-        write("needed")
-
-
-def _inert(cells: Any) -> Any:
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-        return cells
-    try:
-        text = cells.cast(pa.large_string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, records and bytes.
-        text = pa.array([None if each is None else str(each) for each in cells.to_pylist()])
-    distinct = pc.unique(text).drop_null()
-    safe = pa.array(map(for_spreadsheet, distinct.to_pylist()), pa.large_string())
-    return safe.take(pc.index_in(text, distinct))
+    write_csv(pa.table(columns), path, delimiter, mark)
 
 
 def _parquet(output: Output, path: Path) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from agqbench.data.table import Table
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.compiled import kernel
+from agqbench.support.text import roundest
 
 MOST_CUTS = 15
 _HEAVIEST_VALUE = 0.25
@@ -66,18 +67,6 @@ def _round_cuts(values: Floats, counts: Ints) -> Floats:
     cuts = np.array(list(map(roundest, values[first].tolist(), values[last + 1].tolist())))
     _, distinct = np.unique(np.searchsorted(values, cuts, side="right"), return_index=True)
     return cuts[distinct]
-
-
-def roundest(low: float, high: float) -> float:
-    """The number with the fewest digits in [low, high), central where there are several."""
-    if low <= 0 < high:
-        return 0.0
-    middle = low / 2 + high / 2
-    for digits in range(17):
-        for near in (middle, low):
-            if low <= (rounded := float(f"{near:.{digits}e}")) < high:
-                return rounded
-    return low
 
 
 @kernel

@@ -64,15 +64,13 @@ class Gaussian:
         """The mean of `direction @ w` for each row."""
         return directions @ self.mean.astype(directions.dtype)
 
-    def variances(self, directions: Reals, before: Reals | None = None) -> Reals:
-        """The variance of `direction @ w` for each row; `before` is that under `base`, if known."""
+    def variances(self, directions: Reals) -> Reals:
+        """The variance of `direction @ w` for each row."""
         base, explained = self._in_precision_of(directions)
-        if before is None:
-            before = (
-                np.square(directions) @ base
-                if base.ndim == 1
-                else row_dots(directions @ base, directions)
-            )
+        if base.ndim == 1:
+            before = np.square(directions) @ base
+        else:
+            before = row_dots(directions @ base, directions)
         known = directions @ explained.T
         return np.maximum(before - row_dots(known, known), 0)
 

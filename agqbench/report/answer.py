@@ -9,7 +9,8 @@ from agqbench.report.savings import MATCHED_QUESTIONS, Amount, Gap
 from agqbench.report.significance import Outcome, mean_ranks
 from agqbench.report.study import Study
 from agqbench.report.tables import confidence
-from agqbench.report.wording import count, footnotes, listed, p_phrase
+from agqbench.report.wording import footnotes, p_phrase
+from agqbench.support.text import counted, listed
 
 
 def answer(study: Study) -> list[str]:
@@ -72,7 +73,7 @@ def _fewest_queries(study: Study, leader: str, ranks: dict[str, float]) -> str:
     goal = f"to reach the target {study.metric.name}"
     ranked = sum(not isinstance(trials.target, Gap) for trials in study.having(*ranks))
     which = "the" if ranked == len(study.trials) else f"{ranked} of the {len(study.trials)}"
-    basis = f", ranked over {which} data sets" * (len(study.trials) > 1)
+    basis = f", ranked over {which} data sets" if len(study.trials) > 1 else ""
     if len(first) > 1:
         return f"{listed([*map(study.name, first)])} tie for the fewest queries {goal}{basis}."
     who = study.name(leader) if leader in first else f"The baseline, {study.name(study.baseline)},"
@@ -103,8 +104,9 @@ def _reduction(study: Study, strategy: str) -> str:
         reach, where = f"{name} and {baseline} both reached it on every data set.", ""
     else:
         theirs_met, ours_met = (sum(not pair[side].bound for pair in pairs) for side in (0, 1))
+        which = " with a target" if len(pairs) < datasets else ""
         reach = (
-            f"Of the {count(len(pairs), 'data set')}{' with a target' * (len(pairs) < datasets)}, "
+            f"Of the {counted(len(pairs), 'data set')}{which}, "
             f"{name} reached it on {ours_met} and {baseline} on {theirs_met}."
         )
         where = f"On the {len(both)} where both did, "
@@ -112,9 +114,10 @@ def _reduction(study: Study, strategy: str) -> str:
         return reach
     theirs_sum, ours_sum = np.sum(both, axis=0)
     average = f", and {_fewer(saving.mean_of_reductions)} on the average data set"
+    ending = average if len(both) > 1 else ""
     return (
         f"{reach} {where}{name} needed {_fewer(saving.ratio_of_sums)} in all "
-        f"({ours_sum:.0f} against {theirs_sum:.0f}){average * (len(both) > 1)}."
+        f"({ours_sum:.0f} against {theirs_sum:.0f}){ending}."
     )
 
 
@@ -143,7 +146,9 @@ def _certainty(study: Study, strategy: str) -> str:
     metric, baseline = study.metric, study.baseline
     shared = study.having(strategy, baseline)
     ours, theirs = (fmean(t.mean(each) for t in shared) for each in (strategy, baseline))
-    where = f" on {count(len(shared), 'shared data set')}" * (len(shared) < len(study.trials))
+    where = (
+        f" on {counted(len(shared), 'shared data set')}" if len(shared) < len(study.trials) else ""
+    )
     text = (
         f"Over {study.span}{where}, the mean {metric.name} of {study.name(strategy)} was "
         f"{metric.text(ours)}, against {metric.text(theirs)} for {study.name(baseline)}."
@@ -154,14 +159,14 @@ def _certainty(study: Study, strategy: str) -> str:
     text += f" At {confidence(study)} confidence"
     if len(shared) == 1:
         first, second = (
-            f"{'not ' * (outcome is Outcome.TIE)}significant ({p_phrase(p_value)})"
+            f"{_significance(outcome is not Outcome.TIE)} ({p_phrase(p_value)})"
             for outcome, p_value in (
                 shared[0].verdict(strategy, baseline, c) for c in (False, True)
             )
         )
         return f"{text} the difference is {first}; corrected for overlapping splits it is {second}."
     text += (
-        f" it wins on {count(plain.wins, 'data set')}, ties on {plain.ties} and loses on "
+        f" it wins on {counted(plain.wins, 'data set')}, ties on {plain.ties} and loses on "
         f"{plain.losses} ({corrected} once corrected for overlapping splits)."
     )
     return f"{text} {_across_datasets(study, strategy)}"
@@ -174,9 +179,13 @@ def _across_datasets(study: Study, strategy: str) -> str:
     if p_value is None or min(smallest_p_value, p_value) >= study.alpha:
         return "These are too few data sets to say whether that holds on others."
     return (
-        f"Across the {datasets} data sets the difference is {'not ' * (p_value >= study.alpha)}"
-        f"significant (Wilcoxon, Holm-adjusted {p_phrase(p_value)})."
+        f"Across the {datasets} data sets the difference is {_significance(p_value < study.alpha)} "
+        f"(Wilcoxon, Holm-adjusted {p_phrase(p_value)})."
     )
+
+
+def _significance(is_significant: bool) -> str:
+    return "significant" if is_significant else "not significant"
 
 
 def _worth_in_labels(study: Study, strategy: str) -> Iterator[str]:
@@ -184,9 +193,9 @@ def _worth_in_labels(study: Study, strategy: str) -> Iterator[str]:
     labels = study.labels_to_match(strategy, others, k)
     if labels:
         who = others[0] if len(others) == 1 else "the best single-row baseline"
-        basis = " (a geometric mean over the data sets)" * (len(study.trials) > 1)
+        basis = " (a geometric mean over the data sets)" if len(study.trials) > 1 else ""
         whole = int(labels.value + 1e-9) if labels.bound else round(labels.value)
         yield (
             f"To match {k} questions of {study.name(strategy)}, {who} needed "
-            f"{'more than ' * bool(labels.bound)}{count(whole, 'label')}{basis}."
+            f"{'more than ' if labels.bound else ''}{counted(whole, 'label')}{basis}."
         )

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from joblib import Parallel, cpu_count, delayed
 
-from agqbench.experiment.store import Store, write_csv
+from agqbench.experiment.store import Store
 from agqbench.report import pages
 from agqbench.report.contents import Report
 from agqbench.report.study import Study
 from agqbench.report.style import Chart
 from agqbench.report.summary import summary
-from agqbench.report.table import write_text
 from agqbench.report.trials import Until
+from agqbench.support.csv_files import write_frame
 from agqbench.support.errors import AgqbenchError
+from agqbench.support.files import write_text
 
 CHARTS_PER_WORKER = 5
 """Fewer do not repay the start of a process."""
@@ -45,7 +46,7 @@ def build_report(
         strategies=strategies,
     )
     report = Report(study)
-    write_csv(summary(report.questions), folder / "summary.csv")
+    write_frame(summary(report.questions), folder / "summary.csv")
     written = [path for table in report.tables for path in table.write(folder / "tables")]
     written += [path for paths in _draw(report.charts, folder / "figures") for path in paths]
     write_text(pages.html(report, folder / "figures"), folder / "report.html")

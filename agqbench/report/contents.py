@@ -9,10 +9,10 @@ from agqbench.report.questions import Questions
 from agqbench.report.savings import MATCHED_QUESTIONS
 from agqbench.report.study import Study
 from agqbench.report.style import Chart
-from agqbench.report.table import Table
+from agqbench.report.table import TextTable
 from agqbench.report.wording import stems
 
-Item = Table | Chart
+Item = TextTable | Chart
 
 
 @dataclass(frozen=True)
@@ -43,15 +43,15 @@ class Report:
         )
 
     @property
-    def tables(self) -> list[Table]:
-        return [item for item in self._items() if isinstance(item, Table)]
+    def tables(self) -> list[TextTable]:
+        return [item for item in self._items() if isinstance(item, TextTable)]
 
     @property
     def charts(self) -> list[Chart]:
         return [item for item in self._items() if isinstance(item, Chart)]
 
     @property
-    def key_tables(self) -> list[Table]:
+    def key_tables(self) -> list[TextTable]:
         """The few that fit a terminal."""
         own = self._stems[self.featured]
         names = ("overview", "labels-to-match", f"strategy-{own}", "questions", f"trace-{own}")

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from agqbench.report import provenance
 from agqbench.report.contents import Report
 from agqbench.report.markup import for_markdown
-from agqbench.report.table import Table
+from agqbench.report.table import TextTable
 from agqbench.support.text import for_terminal
 
 _TEMPLATES = Environment(
@@ -21,7 +21,7 @@ _TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters |= {"markdown": for_markdown, "plain": for_terminal}
-_TEMPLATES.tests["table"] = lambda item: isinstance(item, Table)
+_TEMPLATES.tests["table"] = lambda item: isinstance(item, TextTable)
 
 
 def html(report: Report, figures: Path) -> str:

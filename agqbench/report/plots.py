@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from agqbench.report.markup import shorten
-from agqbench.report.style import GREY, NAME_WIDTH, Keywords, Look, Sheet, text_width
+from agqbench.report.style import GREY, NAME_WIDTH, Canvas, Keywords, Look, text_width
 from agqbench.support.arrays import Floats
 
 MARKERS_PER_LINE = 5
@@ -56,19 +56,19 @@ def curves(panels: Sequence[Panel], metric: str, is_share: bool, notes: Sequence
     rows = math.ceil(len(panels) / columns)
     width, height = PANEL_INCHES[min(columns, 3)]
     size = 0.3 + width * columns, 0.3 + height * rows
-    sheet = Sheet(*size, handles, notes)
-    margins = sheet.margins(left=0.62, bottom=0.45, right=0.12, top=0.3)
-    grid = sheet.figure.add_gridspec(
+    canvas = Canvas(*size, handles, notes)
+    margins = canvas.margins(left=0.62, bottom=0.45, right=0.12, top=0.3)
+    grid = canvas.figure.add_gridspec(
         rows, columns, wspace=0.5 / width, hspace=0.75 / height, **margins
     )
     for place, panel in enumerate(panels):
-        axes = sheet.figure.add_subplot(grid[place])
+        axes = canvas.figure.add_subplot(grid[place])
         _draw_panel(axes, panel, 100 if is_share else 1, is_small=columns > 2)
         if place % columns == 0:
             axes.set_ylabel(f"{metric} (%)" if is_share else metric)
         if place >= len(panels) - columns:
             axes.set_xlabel("Queries")
-    return sheet.figure
+    return canvas.figure
 
 
 def _draw_panel(axes: Axes, panel: Panel, scale: float, is_small: bool) -> None:
@@ -115,8 +115,8 @@ def reductions(
     handles = [Line2D([], [], linewidth=0, **look.line) for look in looks]
     names = [shorten(name, NAME_WIDTH) for name in rows]
     left = text_width(names) + 0.2
-    sheet = Sheet(left + 4.4, 0.7 + len(rows) * max(0.24, 0.075 * len(looks)), handles, notes)
-    axes = sheet.figure.subplots(gridspec_kw=sheet.margins(left, 0.45, 0.15, 0.2))
+    canvas = Canvas(left + 4.4, 0.7 + len(rows) * max(0.24, 0.075 * len(looks)), handles, notes)
+    axes = canvas.figure.subplots(gridspec_kw=canvas.margins(left, 0.45, 0.15, 0.2))
     for row, points in enumerate(rows.values()):
         if row % 2 == 0:
             axes.axhspan(row - 0.5, row + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
@@ -146,7 +146,7 @@ def reductions(
     axes.set_yticks(range(len(rows)), names)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    return sheet.figure
+    return canvas.figure
 
 
 def critical_difference(
@@ -160,8 +160,8 @@ def critical_difference(
     on_left = math.ceil(len(ranks) / 2)
     side, first_name = text_width(names) + 0.3, 0.18 + 0.09 * len(cliques)
     depth = first_name + 0.19 * on_left  # The vertical unit is an inch.
-    sheet = Sheet(2 * side + 3.8, depth + 0.72, [], notes)
-    axes = sheet.figure.subplots(gridspec_kw=sheet.margins(side, 0.02, side, 0.7))
+    canvas = Canvas(2 * side + 3.8, depth + 0.72, [], notes)
+    axes = canvas.figure.subplots(gridspec_kw=canvas.margins(side, 0.02, side, 0.7))
     last = max(len(ranks), math.ceil(1 + difference))
     axes.set(xlim=(1, last), ylim=(depth, 0), yticks=[])
     axes.xaxis.set_major_locator(MaxNLocator(15, integer=True))
@@ -181,4 +181,4 @@ def critical_difference(
     for place, (first, final) in enumerate(cliques):
         ends = [ranks[first][1], ranks[final][1]]
         axes.plot(ends, [0.1 + 0.09 * place] * 2, "k.-", linewidth=2.4, clip_on=False)
-    return sheet.figure
+    return canvas.figure

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from agqbench.experiment.manifest import Series
 from agqbench.report.study import Study
-from agqbench.report.table import Table
-from agqbench.report.wording import BLANK, count, listed
+from agqbench.report.table import TextTable
+from agqbench.report.wording import BLANK
+from agqbench.support.text import counted, listed
 
 
 def gaps(study: Study) -> Iterator[str]:
@@ -21,7 +22,7 @@ def gaps(study: Study) -> Iterator[str]:
 def unfinished(study: Study) -> Iterator[str]:
     lacking = [series for series in study.series if study.missing(series)]
     if lacking:
-        planned = count(sum(series.repeats for series in study.series), "repeat")
+        planned = counted(sum(series.repeats for series in study.series), "repeat")
         yield (
             f"The run is unfinished: it lacks {sum(map(study.missing, lacking)):,} of {planned}. "
             "Means use each strategy's finished repeats, and tests those that both sides share. "
@@ -56,12 +57,12 @@ def _undefined(study: Study) -> Iterator[str]:
     for dataset, repeats in dropped.items():
         if repeats:
             yield (
-                f"Left out on {dataset}: {count(repeats, 'repeat')} whose test rows leave "
+                f"Left out on {dataset}: {counted(repeats, 'repeat')} whose test rows leave "
                 f"{study.metric.name} undefined."
             )
 
 
-def datasets(study: Study) -> Table:
+def datasets(study: Study) -> TextTable:
     repeats = {series.dataset: series.repeats for series in study.series}
     rows = [
         {
@@ -81,10 +82,10 @@ def datasets(study: Study) -> Table:
     method = (
         "Each repeat splits the rows into initial, test and pool rows, alike for all strategies."
     )
-    return Table.of("datasets", "Data sets", method, rows)
+    return TextTable.of("datasets", "Data sets", method, rows)
 
 
-def strategies(study: Study) -> Table:
+def strategies(study: Study) -> TextTable:
     rows = [
         [
             study.name(info.label),
@@ -96,7 +97,9 @@ def strategies(study: Study) -> Table:
         for info in map(study.infos.__getitem__, study.strategies)
     ]
     header = ["Strategy", "Uses", "Asks for", "Options", "Oracle"]
-    return Table("strategies", "Strategies", "Every oracle is simulated.", header, rows, "lllpp")
+    return TextTable(
+        "strategies", "Strategies", "Every oracle is simulated.", header, rows, "lllpp"
+    )
 
 
 def command(study: Study) -> str:

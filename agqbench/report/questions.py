@@ -10,7 +10,7 @@ import pandas as pd
 from agqbench.queries import Kind
 from agqbench.report.markup import shorten
 from agqbench.report.study import Study
-from agqbench.report.table import Table
+from agqbench.report.table import TextTable
 from agqbench.report.trials import Trials
 from agqbench.report.wording import BLANK, number
 
@@ -67,7 +67,7 @@ class Questions:
         """Every data set weighs the same."""
         return Profile.mean([self.profile(each, strategy) for each in self.study.having(strategy)])
 
-    def trace(self, name: str, trials: Trials, strategy: str) -> Table:
+    def trace(self, name: str, trials: Trials, strategy: str) -> TextTable:
         """The first questions of one repeat, as in Table I of 2009."""
         metric, curves = self.study.metric, trials.curves[strategy]
         asked = self._first(trials, strategy, TRACED_QUESTIONS)
@@ -89,9 +89,9 @@ class Questions:
             f"From the first finished repeat, with the {metric.name} after each answer. "
             "queries.csv has every question in full."
         )
-        return Table.of(name, title, method, rows, align="rp" + _answer_alignment(rows))
+        return TextTable.of(name, title, method, rows, align="rp" + _answer_alignment(rows))
 
-    def samples(self) -> Table:
+    def samples(self) -> TextTable:
         """One generalized question from each data set, with the strategies taking turns."""
         study, rows = self.study, []
         for turn, trials in enumerate(study.trials):
@@ -102,7 +102,7 @@ class Questions:
                     source = {"Data set": trials.label, "Strategy": study.name(strategy)}
                     rows.append(source | _in_words(each))
         title, method = "A question from each data set", "The first of the first finished repeat."
-        return Table.of(
+        return TextTable.of(
             "sample-questions", title, method, rows, align="llp" + _answer_alignment(rows)
         )
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from agqbench.report.questions import Questions
 from agqbench.report.savings import MATCHED_QUESTIONS, Gap, Saving
 from agqbench.report.study import Study
-from agqbench.report.table import Cell, Table
+from agqbench.report.table import Cell, TextTable
 from agqbench.report.tables import LETTERS, by_dataset, t_test
 from agqbench.report.trials import Trials
 from agqbench.report.wording import BLANK, number, p_text
@@ -21,7 +21,7 @@ def target_rule(study: Study) -> str:
     )
 
 
-def queries_to_target(study: Study) -> Table:
+def queries_to_target(study: Study) -> TextTable:
     def cell(trials: Trials, strategy: str) -> Cell:
         queries = trials.queries_to_target(strategy)
         return Cell(f"{queries:.0f}", "gap" if isinstance(queries, Gap) else "")
@@ -35,7 +35,7 @@ def queries_to_target(study: Study) -> Table:
     return by_dataset(study, name, title, method, study.strategies, cell)
 
 
-def reductions(study: Study) -> Table:
+def reductions(study: Study) -> TextTable:
     rows = []
     for strategy in study.challengers:
         misses = [(bool(theirs.bound), bool(ours.bound)) for theirs, ours in study.counts(strategy)]
@@ -61,7 +61,7 @@ def reductions(study: Study) -> Table:
         "cover only the data sets where both reach the target; the last five columns count the "
         "data sets by who reaches it."
     )
-    return Table(
+    return TextTable(
         "reduction", "Reduction in queries", method, [*header, "Neither", "No target"], rows
     )
 
@@ -71,7 +71,7 @@ def matched_strategies(study: Study) -> list[str]:
     return [each for each in study.strategies if not study.asks_rows(each)] or study.challengers
 
 
-def labels_to_match(study: Study) -> Table:
+def labels_to_match(study: Study) -> TextTable:
     others = [each for each in study.strategies if study.asks_rows(each)] or [study.baseline]
     columns: list[tuple[str, Sequence[str]]] = [(study.name(each), [each]) for each in others]
     if len(study.single_row_baselines) > 1:
@@ -88,10 +88,10 @@ def labels_to_match(study: Study) -> Table:
         "budget, which makes the mean a lower bound (>)."
     )
     header = ["Strategy", "Questions", *(heading for heading, _ in columns)]
-    return Table("labels-to-match", "Labels to match", method, header, rows)
+    return TextTable("labels-to-match", "Labels to match", method, header, rows)
 
 
-def labels_by_dataset(study: Study, k: int) -> Table:
+def labels_by_dataset(study: Study, k: int) -> TextTable:
     others = study.single_row_baselines
 
     def cell(trials: Trials, strategy: str) -> str:
@@ -108,7 +108,7 @@ def labels_by_dataset(study: Study, k: int) -> Table:
     return by_dataset(study, name, title, method, list(matched), cell, footer)
 
 
-def question_profiles(questions: Questions) -> Table:
+def question_profiles(questions: Questions) -> TextTable:
     study = questions.study
     rows = [
         {"Strategy": study.name(strategy), **questions.mean_profile(strategy).cells()}
@@ -119,10 +119,10 @@ def question_profiles(questions: Questions) -> Table:
         "attributes without a condition; examples are those added to the training set; certainty "
         "is the largest class share in the answer."
     )
-    return Table.of("questions", "Size and certainty of the questions", method, rows)
+    return TextTable.of("questions", "Size and certainty of the questions", method, rows)
 
 
-def against_baseline(questions: Questions, strategy: str, name: str) -> Table:
+def against_baseline(questions: Questions, strategy: str, name: str) -> TextTable:
     """The columns of Table III of 2009, and the tests behind its last one."""
     study, baseline = questions.study, questions.study.baseline
 
@@ -166,7 +166,7 @@ def against_baseline(questions: Questions, strategy: str, name: str) -> Table:
             "Corrected": str(study.tally(strategy, baseline, corrected=True)),
         })  # fmt: skip
     title = f"{study.name(strategy)} against {study.name(baseline)}"
-    return Table.of(name, title, method, rows, footer=has_footer)
+    return TextTable.of(name, title, method, rows, footer=has_footer)
 
 
 def _averages(saving: Saving | None) -> list[str]:

@@ -55,9 +55,9 @@ class Study:
 
     def name(self, strategy: str) -> str:
         """The label, marked if its numbers flatter it."""
-        marks = LEAK_MARK * self.infos[strategy].leaks
-        marks += UNCOUNTED_MARK * (strategy in self.with_uncounted_questions)
-        return strategy + marks
+        leak = LEAK_MARK if self.infos[strategy].leaks else ""
+        uncounted = UNCOUNTED_MARK if strategy in self.with_uncounted_questions else ""
+        return strategy + leak + uncounted
 
     def is_fair(self, strategy: str) -> bool:
         return self.name(strategy) == strategy
@@ -83,7 +83,8 @@ class Study:
         horizons = {trials.horizon for trials in self.trials}
         if len(horizons) == 1:
             return "the first query" if horizons == {1} else f"queries 1 to {horizons.pop()}"
-        return f"queries 1 to each data set's budget{f', {self.until} at most' * bool(self.until)}"
+        cap = f", {self.until} at most" if self.until else ""
+        return f"queries 1 to each data set's budget{cap}"
 
     def missing(self, series: Series) -> int:
         """Its repeats that have not finished."""

@@ -77,7 +77,7 @@ class Look(NamedTuple):
         }
 
 
-class Sheet:
+class Canvas:
     """A figure with a legend to the right of the drawing and notes below. Sizes are inches.
 
     Margins are fixed: a layout engine would draw everything twice.

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from agqbench.experiment.store import write_csv
 from agqbench.report.markup import for_latex, for_markdown
 from agqbench.report.wording import BLANK, footnotes
-from agqbench.support.files import replacing
+from agqbench.support.csv_files import write_frame
+from agqbench.support.files import write_text
 
 
 class Cell(NamedTuple):
@@ -21,7 +21,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     name: str
     """The stem of its files."""
     title: str
@@ -42,7 +42,7 @@ class Table:
         rows: Sequence[Mapping[str, str | Cell]],
         align: str = "l",
         footer: bool = False,
-    ) -> "Table":
+    ) -> "TextTable":
         """From rows by heading, without the columns that are blank throughout."""
         headings = max(rows, key=len, default={})
         header = [each for each in headings if any(row.get(each, BLANK) != BLANK for row in rows)]
@@ -107,14 +107,9 @@ class Table:
         for path in paths:
             if path.suffix == ".csv":
                 texts = [[cell.text for cell in row] for row in self.cells]
-                write_csv(pd.DataFrame(texts, columns=self.header, dtype=object), path)
+                write_frame(pd.DataFrame(texts, columns=self.header, dtype=object), path)
             elif path.suffix == ".md":
                 write_text(f"### {for_markdown(self.title)}\n\n{self.markdown()}", path)
             else:
                 write_text(self.latex(), path)
         return paths
-
-
-def write_text(text: str, path: Path) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 
 from agqbench.report.significance import DECIMALS, Outcome
 from agqbench.report.study import Study
-from agqbench.report.table import Cell, Table
+from agqbench.report.table import Cell, TextTable
 from agqbench.report.trials import Trials
 from agqbench.report.wording import BLANK, number, p_text
 
 LETTERS = {Outcome.WIN: "W", Outcome.TIE: "T", Outcome.LOSS: "L", Outcome.UNTESTED: BLANK}
 
 
-def overview(study: Study) -> Table:
+def overview(study: Study) -> TextTable:
     metric, baseline, ranking = study.metric, study.baseline, study.ranking
-    rows = []
+    rows, ranks = [], ranking.ranks if ranking else {}
     for strategy in study.strategies:
         row = {
             "Strategy": study.name(strategy),
@@ -28,10 +28,11 @@ def overview(study: Study) -> Table:
                 "Corrected": str(study.tally(strategy, baseline, corrected=True)),
                 "Wilcoxon p": p_text(study.wilcoxon.get(strategy)),
             }
-        rows.append(row | {"Rank": number(ranking and ranking.ranks.get(strategy), ".2f")})
+        rows.append(row | {"Rank": number(ranks.get(strategy), ".2f")})
+    unit = " (in points)" if metric.is_share else ""
     method = (
         f"Mean {metric.name} over {study.span}, and the area under the curve per query, averaged "
-        f"over data sets. Difference{' (in points)' * metric.is_share} and tests are against "
+        f"over data sets. Difference{unit} and tests are against "
         f"{study.name(baseline)}. w/t/l counts the data sets won, tied and lost by {t_test(study)}"
         "; the corrected test allows for overlapping splits."
     )
@@ -39,10 +40,10 @@ def overview(study: Study) -> Table:
         method += " Wilcoxon's test is over data sets, with Holm's correction."
     if ranking:
         method += f" Rank is Friedman's mean rank over {ranking.datasets} data sets."
-    return Table.of("overview", "Overview", method, rows)
+    return TextTable.of("overview", "Overview", method, rows)
 
 
-def means(study: Study) -> Table:
+def means(study: Study) -> TextTable:
     def cell(trials: Trials, strategy: str) -> Cell:
         losses = {each: study.metric.sign * trials.mean(each) for each in trials.curves}
         is_best = round(losses[strategy] - min(losses.values()), DECIMALS) == 0
@@ -61,7 +62,7 @@ def means(study: Study) -> Table:
     return by_dataset(study, "means", title, method, study.strategies, cell, footer)
 
 
-def all_pairs(study: Study, corrected: bool = False) -> Table:
+def all_pairs(study: Study, corrected: bool = False) -> TextTable:
     def cell(strategy: str, other: str) -> Cell:
         if strategy == other:
             return Cell(BLANK)
@@ -69,9 +70,9 @@ def all_pairs(study: Study, corrected: bool = False) -> Table:
         tone = Outcome.WIN if tally.wins > tally.losses else Outcome.LOSS
         return Cell(str(tally), tone if tally.wins != tally.losses else "")
 
-    return Table(
-        "all-pairs" + "-corrected" * corrected,
-        "Wins, ties and losses for all pairs" + ", corrected" * corrected,
+    return TextTable(
+        "all-pairs-corrected" if corrected else "all-pairs",
+        "Wins, ties and losses for all pairs" + (", corrected" if corrected else ""),
         f"Data sets that the row's strategy wins/ties/loses against the column's, on mean "
         f"{study.metric.name} over {study.span}, by {t_test(study, corrected)}.",
         ["Strategy", *map(study.name, study.strategies)],
@@ -90,7 +91,7 @@ def by_dataset(
     strategies: Sequence[str],
     cell: Callable[[Trials, str], str | Cell],
     footer: Sequence[str] = (),
-) -> Table:
+) -> TextTable:
     """A row for each data set, and a column for each strategy."""
     rows: list[Sequence[str | Cell]] = [
         [trials.label, *(cell(trials, s) if s in trials.curves else "not run" for s in strategies)]
@@ -98,7 +99,9 @@ def by_dataset(
     ]
     has_footer = bool(footer) and len(rows) > 1
     header = ["Data set", *map(study.name, strategies)]
-    return Table(name, title, method, header, rows + [footer] * has_footer, footer=has_footer)
+    return TextTable(
+        name, title, method, header, [*rows, footer] if has_footer else rows, footer=has_footer
+    )
 
 
 def t_test(study: Study, corrected: bool = False) -> str:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from agqbench.report.contents import Report
 from agqbench.report.significance import Outcome
-from agqbench.report.table import Cell, Table
+from agqbench.report.table import Cell, TextTable
 from agqbench.support.text import for_terminal
 
 PROSE_WIDTH = 100
@@ -36,7 +36,7 @@ def _say(console: Console, text: str, style: str) -> None:
     console.print(Text(for_terminal(text), style), width=min(console.width, PROSE_WIDTH))
 
 
-def _print_table(console: Console, table: Table) -> None:
+def _print_table(console: Console, table: TextTable) -> None:
     """A table too wide for the terminal comes in parts, each with the first column."""
     rows = [[*map(_text, row)] for row in table.cells]
     widths = _widths(table, rows, console.width)
@@ -62,7 +62,7 @@ def _print_table(console: Console, table: Table) -> None:
         Console(width=sum(widths[each] + GAP for each in part), highlight=False).print(grid)
 
 
-def _widths(table: Table, rows: list[list[Text]], available: int) -> list[int]:
+def _widths(table: TextTable, rows: list[list[Text]], available: int) -> list[int]:
     """Only headings and paragraphs wrap: a number cut in two would be misread."""
     widths = []
     for column, heading in enumerate(map(for_terminal, table.header)):
@@ -77,4 +77,6 @@ def _widths(table: Table, rows: list[list[Text]], available: int) -> list[int]:
 
 
 def _text(cell: Cell) -> Text:
-    return Text(for_terminal(cell.text), f"{'bold ' * cell.bold}{_COLOURS.get(cell.tone, '')}")
+    return Text(
+        for_terminal(cell.text), f"{'bold ' if cell.bold else ''}{_COLOURS.get(cell.tone, '')}"
+    )

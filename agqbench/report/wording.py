@@ -29,14 +29,6 @@ def p_phrase(p_value: float | None) -> str:
     return f"p = {p_text(p_value)}".replace("= <", "<")
 
 
-def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
-
-
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
 def stems(labels: Sequence[str]) -> dict[str, str]:
     """For each label, part of a file name that is safe and unique on every file system."""
     found: dict[str, str] = {}

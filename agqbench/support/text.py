@@ -2,6 +2,7 @@
 
 import numbers
 import re
+from collections.abc import Sequence
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -26,3 +27,23 @@ def for_spreadsheet(cell: str) -> str:
     """A CSV cell that a spreadsheet will not run as a formula."""
     is_formula = len(cell) > 1 and cell.startswith(_FORMULA_STARTS)
     return f"'{cell}" if is_formula and not _PLAIN_NUMBER.fullmatch(cell) else cell
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def listed(items: Sequence[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits in [low, high), central where there are several."""
+    if low <= 0 < high:
+        return 0.0
+    middle = low / 2 + high / 2
+    for digits in range(17):
+        for near in (middle, low):
+            if low <= (rounded := float(f"{near:.{digits}e}")) < high:
+                return rounded
+    return low

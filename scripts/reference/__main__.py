@@ -8,15 +8,16 @@ from pathlib import Path
 
 import click
 
-from agqbench.experiment.store import Results, Store, write_csv
+from agqbench.experiment.store import Results, Store
 from agqbench.report import pages
 from agqbench.report.contents import Report
 from agqbench.report.provenance import unfinished
 from agqbench.report.study import Study
 from agqbench.report.style import Chart
 from agqbench.report.summary import summary
-from agqbench.report.table import write_text
+from agqbench.support.csv_files import write_frame
 from agqbench.support.errors import AgqbenchError
+from agqbench.support.files import write_text
 from scripts.reference import paper_2009, paper_2010, region
 from scripts.reference.blocks import rewrite
 
@@ -79,7 +80,7 @@ def _write_report(results: Results, folder: Path) -> None:
     unavailable = dict.fromkeys(results.manifest.unavailable, "it could not be had.")
     manifest = results.manifest.model_copy(update={"unavailable": unavailable})
     report = Report(Study(replace(results, manifest=manifest)))
-    write_csv(summary(report.questions), folder / "summary.csv")
+    write_frame(summary(report.questions), folder / "summary.csv")
     write_text(pages.markdown(report), folder / "report.md")
     for table in report.tables:
         table.write(folder / "tables", [".csv", ".md"])

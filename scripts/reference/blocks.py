@@ -7,13 +7,15 @@ from pathlib import Path
 
 from agqbench.report.questions import Questions
 from agqbench.report.study import Study
-from agqbench.report.table import Table, write_text
+from agqbench.report.table import TextTable
 from agqbench.report.tables import optional, t_test
-from agqbench.report.wording import count, number
+from agqbench.report.wording import number
 from agqbench.support.errors import AgqbenchError
+from agqbench.support.files import write_text
+from agqbench.support.text import counted
 
 
-def rewrite(page: Path, tables: Iterable[Table]) -> None:
+def rewrite(page: Path, tables: Iterable[TextTable]) -> None:
     """Replace what stands between each block's markers, and nothing else."""
     text = page.read_text(encoding="utf-8")
     for table in tables:
@@ -32,10 +34,10 @@ def basis(study: Study) -> str:
     """A sentence on what was really run."""
     repeats = {len(curves.repeats) for trials in study.trials for curves in trials.curves.values()}
     splits = " to ".join(map(str, sorted({min(repeats), max(repeats)})))
-    return f"From {study.manifest.name}: {count(len(study.trials), 'data set')}, {splits} splits."
+    return f"From {study.manifest.name}: {counted(len(study.trials), 'data set')}, {splits} splits."
 
 
-def comparisons(study: Study, name: str, pairs: Sequence[tuple[str, str]]) -> Table:
+def comparisons(study: Study, name: str, pairs: Sequence[tuple[str, str]]) -> TextTable:
     """Each strategy against the one that isolates a single change."""
     metric, questions = study.metric, Questions(study)
     rows = [
@@ -55,9 +57,9 @@ def comparisons(study: Study, name: str, pairs: Sequence[tuple[str, str]]) -> Ta
         f"Mean error over {study.span}; differences are in points. w/t/l counts data sets by "
         f"{t_test(study)}, and the corrected test allows for overlapping splits. {basis(study)}"
     )
-    return Table.of(name, "", method, rows, align="ll")
+    return TextTable.of(name, "", method, rows, align="ll")
 
 
-def with_basis(study: Study, name: str, table: Table) -> Table:
+def with_basis(study: Study, name: str, table: TextTable) -> TextTable:
     """One of the report's own tables, as a block."""
     return replace(table, name=name, method=f"{table.method} {basis(study)}")

@@ -9,8 +9,9 @@ from agqbench.report.questions import Profile, Questions
 from agqbench.report.savings import Saving
 from agqbench.report.savings_tables import PERCENT
 from agqbench.report.study import Study
-from agqbench.report.table import Table
-from agqbench.report.wording import BLANK, LEAK_MARK, count, number, p_phrase
+from agqbench.report.table import TextTable
+from agqbench.report.wording import BLANK, LEAK_MARK, number, p_phrase
+from agqbench.support.text import counted
 from scripts.reference.blocks import basis, comparisons, with_basis
 from scripts.reference.published import AVERAGE, REDUCTION_ON_WINS, TABLE_III, Row
 
@@ -22,13 +23,13 @@ STOPPING_RULE = (
 )
 
 
-def main_run(results: Results) -> Iterator[Table]:
+def main_run(results: Results) -> Iterator[TextTable]:
     study = Study(results)
     yield with_basis(study, "errors-2009", tables.means(study))
     yield comparisons(study, "agq-opt", [("agq", "pool"), ("agq-opt", "pool"), ("agq-opt", "agq")])
 
 
-def synthetic(results: Results) -> Iterator[Table]:
+def synthetic(results: Results) -> Iterator[TextTable]:
     study = Study(results)
     trials, questions = study.trials[0], Questions(study)
     rows = []
@@ -43,10 +44,10 @@ def synthetic(results: Results) -> Iterator[Table]:
             **{column: profile[column] for column in ("Don't-cares", "Examples", "Certainty")},
         })  # fmt: skip
     method = f"Means over {study.span}, compared by {tables.t_test(study)}. {basis(study)}"
-    yield Table.of("synthetic", "", method, rows)
+    yield TextTable.of("synthetic", "", method, rows)
 
 
-def controls(results: Results) -> Iterator[Table]:
+def controls(results: Results) -> Iterator[TextTable]:
     whole, stopped = Study(results), Questions(Study(results, until="target"))
     yield _claims(whole, stopped)
     yield _table_iii_questions(stopped)
@@ -56,10 +57,10 @@ def controls(results: Results) -> Iterator[Table]:
     yield comparisons(whole, "controls-2009", pairs)
 
 
-def _claims(whole: Study, stopped: Questions) -> Table:
+def _claims(whole: Study, stopped: Questions) -> TextTable:
     def saved(strategy: str, average: str, wins_only: bool = False) -> str:
         saving = stopped.study.saving(strategy, wins_only)
-        sets = count(len(stopped.study.reached_by_both(strategy, wins_only)), "set")
+        sets = counted(len(stopped.study.reached_by_both(strategy, wins_only)), "set")
         return f"{number(saving and getattr(saving, average), PERCENT)} ({sets})"
 
     def measured(strategy: str) -> list[str]:
@@ -97,10 +98,10 @@ def _claims(whole: Study, stopped: Questions) -> Table:
         f"worked out from Table III. {basis(whole)}"
     )
     header = ["Claim", "Published", "Ours", f"Ours, with the leak{LEAK_MARK}"]
-    return Table("claims-2009", "", method, header, rows)
+    return TextTable("claims-2009", "", method, header, rows)
 
 
-def _table_iii_questions(stopped: Questions) -> Table:
+def _table_iii_questions(stopped: Questions) -> TextTable:
     def line(label: str, *sources: Profile | Row) -> list[str]:
         by_column = zip(*map(_question_cells, sources), strict=True)
         return [label, *(cell for column in by_column for cell in column)]
@@ -122,10 +123,10 @@ def _table_iii_questions(stopped: Questions) -> Table:
         f"AGQ's means per question. {STOPPING_RULE} The paper's means are as printed; its column "
         f"of don't-cares averages {column_mean:.2f}. {basis(study)}"
     )
-    return Table("table-iii-questions", "", method, header, rows, footer=True)
+    return TextTable("table-iii-questions", "", method, header, rows, footer=True)
 
 
-def _table_iii_queries(study: Study) -> Table:
+def _table_iii_queries(study: Study) -> TextTable:
     rows = []
     for trials in study.having("pool", *AGQS):
         paper = TABLE_III[trials.label]
@@ -143,7 +144,7 @@ def _table_iii_queries(study: Study) -> Table:
         "Queries to reach the target, and AGQ's outcome against Pool under the stopping rule. "
         f"> and < mark bounds; censored means that neither reaches the target. {basis(study)}"
     )
-    return Table("table-iii-queries", "", method, header, rows)
+    return TextTable("table-iii-queries", "", method, header, rows)
 
 
 def _question_cells(means: Profile | Row) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agqbench.experiment.store import Results
 from agqbench.report import tables
 from agqbench.report.study import Study
-from agqbench.report.table import Table
+from agqbench.report.table import TextTable
 from agqbench.report.wording import LEAK_MARK
 from scripts.reference.blocks import basis, comparisons, with_basis
 
@@ -27,20 +27,20 @@ CONTROLS = (
 )
 
 
-def main_run(results: Results) -> Iterator[Table]:
+def main_run(results: Results) -> Iterator[TextTable]:
     study = Study(results)
     yield with_basis(study, "errors-2010", tables.means(study))
     yield with_basis(study, "pairs-2010", tables.all_pairs(study))
 
 
-def controls(results: Results) -> Iterator[Table]:
+def controls(results: Results) -> Iterator[TextTable]:
     study = Study(results)
     yield _claims(study)
     yield comparisons(study, "baseline-2010", [(each, "al-us") for each in study.challengers])
     yield comparisons(study, "controls-2010", CONTROLS)
 
 
-def _claims(study: Study) -> Table:
+def _claims(study: Study) -> TextTable:
     def leaking(strategy: str) -> str:
         return strategy if study.asks_rows(strategy) else f"{strategy}-leaky"
 
@@ -57,4 +57,4 @@ def _claims(study: Study) -> Table:
         f"error over {study.span}. al-us gets the data's own labels in both columns. {basis(study)}"
     )
     header = ["Strategy", "Against", "Published", "Ours", f"Ours, with the leak{LEAK_MARK}"]
-    return Table("claims-2010", "", method, header, rows, "lll")
+    return TextTable("claims-2010", "", method, header, rows, "lll")

@@ -11,7 +11,7 @@ from agqbench.report.figures import look
 from agqbench.report.savings import MATCHED_QUESTIONS
 from agqbench.report.study import Study
 from agqbench.report.style import Chart
-from agqbench.report.table import Table
+from agqbench.report.table import TextTable
 from agqbench.report.wording import number, p_text
 from scripts.reference.blocks import basis, with_basis
 
@@ -28,7 +28,7 @@ HEADLINE = {
 Groups = Mapping[str, Study]
 
 
-def cold_start(results: Results) -> Iterator[Table]:
+def cold_start(results: Results) -> Iterator[TextTable]:
     errors, balanced = _groups(results, "error"), _groups(results, "balanced_error")
     study = errors["all"]
     yield _means(errors, balanced)
@@ -39,7 +39,7 @@ def cold_start(results: Results) -> Iterator[Table]:
     yield _each_set(study)
 
 
-def warm_start(results: Results) -> Iterator[Table]:
+def warm_start(results: Results) -> Iterator[TextTable]:
     study = Study(results)
     rows = []
     for trials in study.having("pool", "region"):
@@ -61,7 +61,7 @@ def warm_start(results: Results) -> Iterator[Table]:
         f"corrected for overlapping splits. (t) marks a tuning set. {basis(study)}"
     )
     header = ["Data set", "pool", "region", "p", "w/t/l", "Corrected"]
-    yield Table("warm-start", "", method, header, rows, footer=True)
+    yield TextTable("warm-start", "", method, header, rows, footer=True)
 
 
 def headline(results: Results) -> Chart:
@@ -98,7 +98,7 @@ def _method(groups: Groups, text: str) -> str:
     return f"{text} {basis(groups['all'])} {tuning} are tuning sets and {untouched} untouched."
 
 
-def _means(*by_metric: Groups) -> Table:
+def _means(*by_metric: Groups) -> TextTable:
     columns = {
         f"{study.metric.heading}: {name}": study
         for groups in by_metric
@@ -113,10 +113,10 @@ def _means(*by_metric: Groups) -> Table:
         for each in whole.strategies
     ]
     method = _method(by_metric[0], f"Means over {whole.span}, averaged over data sets.")
-    return Table("region-errors", "", method, ["Strategy", *columns], rows)
+    return TextTable("region-errors", "", method, ["Strategy", *columns], rows)
 
 
-def _gaps(groups: Groups, name: str) -> Table:
+def _gaps(groups: Groups, name: str) -> TextTable:
     def gap(study: Study, strategy: str) -> str:
         points = tables.optional(study.metric.difference, study.difference(strategy, SAME_LEARNER))
         return f"{points} ({study.tally(strategy, SAME_LEARNER)})"
@@ -131,10 +131,10 @@ def _gaps(groups: Groups, name: str) -> Table:
         f"Mean {whole.metric.name} over {whole.span} less that of {SAME_LEARNER}, in points, with "
         f"the data sets won/tied/lost by {tables.t_test(whole)}."
     )
-    return Table(name, "", _method(groups, text), ["Strategy", *map(str.title, groups)], rows)
+    return TextTable(name, "", _method(groups, text), ["Strategy", *map(str.title, groups)], rows)
 
 
-def _labels(groups: Groups) -> Table:
+def _labels(groups: Groups) -> TextTable:
     whole = groups["all"]
     others = whole.single_row_baselines
     columns = [(k, name, study) for k in MATCHED_QUESTIONS for name, study in groups.items()]
@@ -151,10 +151,10 @@ def _labels(groups: Groups) -> Table:
         "none matched within its budget."
     )
     header = ["Strategy", *(f"{k} questions: {name}" for k, name, _ in columns)]
-    return Table("region-labels", "", _method(groups, text), header, rows)
+    return TextTable("region-labels", "", _method(groups, text), header, rows)
 
 
-def _each_set(study: Study) -> Table:
+def _each_set(study: Study) -> TextTable:
     experts, others, k = (
         ("region", "region-rough"),
         study.single_row_baselines,
@@ -173,7 +173,7 @@ def _each_set(study: Study) -> Table:
         f"needs to match {k} questions. (t) marks a tuning set. {basis(study)}"
     )
     header = ["Data set", *HEADLINE, *(f"Labels: {each}" for each in experts)]
-    return Table("region-sets", "", method, header, rows)
+    return TextTable("region-sets", "", method, header, rows)
 
 
 def _marked(dataset: str) -> str:

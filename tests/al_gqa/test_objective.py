@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from agqbench.learners.encoding import Standardizer, with_intercept
 from agqbench.strategies.al_gqa.corners import MOST_CORNERS, Levels
-from agqbench.strategies.al_gqa.objective import Alphas, Objective, Questions
+from agqbench.strategies.al_gqa.objective import Alphas, CornerSets, Objective
 from tests.al_gqa.tables import labelled_table
 
 seeds = st.integers(0, 10_000)
@@ -18,7 +18,7 @@ seeds = st.integers(0, 10_000)
 
 def random_objective(seed, scale=1.0):
     rng = np.random.default_rng(seed)
-    questions = Questions(np.empty((0, 4)))
+    questions = CornerSets(np.empty((0, 4)))
     for size, yes in [(1, 1), (2, 0), (4, 1), (8, 0.75)]:
         questions = questions.plus(scale * rng.normal(size=(size, 4)), yes)
     labelled, unlabelled = scale * rng.normal(size=(2, 7, 4))
@@ -57,7 +57,7 @@ def test_the_derivatives_match_finite_differences_near_and_far(seed, scale):
 
 def test_a_yes_that_the_model_thought_impossible_still_pulls():
     none = np.empty((0, 1))
-    objective = Objective(none, Questions(none), none, Alphas(1, 1, 1))
+    objective = Objective(none, CornerSets(none), none, Alphas(1, 1, 1))
     error, gradient = objective.plus(np.full((2, 1), -5_000.0), yes=1)(np.ones(1))
     assert (error, gradient[0]) == pytest.approx((0.5 + 5_000 - np.log(2), 1 + 5_000))
 
@@ -65,7 +65,9 @@ def test_a_yes_that_the_model_thought_impossible_still_pulls():
 def test_on_separable_labels_alone_the_minimum_is_ridge_logistic_regression():
     table, codes = labelled_table(arities=(0, 0, 0))
     rows, none = with_intercept(table.values), np.empty((0, 4))
-    objective = Objective(rows * (2 * codes - 1)[:, None], Questions(none), none, Alphas(0.1, 1, 1))
+    objective = Objective(
+        rows * (2 * codes - 1)[:, None], CornerSets(none), none, Alphas(0.1, 1, 1)
+    )
     expected = LogisticRegression(fit_intercept=False, tol=1e-9).fit(rows, codes).coef_[0]
     for root in (None, objective.inverse_root(expected)):
         np.testing.assert_allclose(objective.minimum(np.zeros(4), root)[0], expected, atol=1e-3)

@@ -22,7 +22,7 @@ from agqbench.experiment.store import Store
 from agqbench.report.contents import Report
 from agqbench.report.study import Study
 from agqbench.report.style import Look
-from agqbench.report.table import Table
+from agqbench.report.table import TextTable
 from agqbench.report.terminal import show
 from agqbench.report.wording import stems
 from agqbench.support.errors import AgqbenchError
@@ -98,7 +98,7 @@ def test_names_stay_text_in_markdown_and_its_figures_exist(odd):
 
 @given(st.text(r"ab1 .)<>&*_`[]()|\#-+=~!:", min_size=1).map(str.strip).filter(bool))
 def test_any_text_survives_markdown(text):
-    page = MARKDOWN.render(Table("t", "", text, ["Name"], [[text]]).markdown())
+    page = MARKDOWN.render(TextTable("t", "", text, ["Name"], [[text]]).markdown())
     assert [*map(html.unescape, re.findall("<(?:td|p)>(.*)</", page))] == [text, text]
 
 

@@ -7,7 +7,7 @@ import yaml
 from click.testing import CliRunner
 
 from agqbench.experiment.store import Store
-from agqbench.report.table import Table
+from agqbench.report.table import TextTable
 from agqbench.support.errors import AgqbenchError
 from scripts.reference.__main__ import PAGES, main
 from scripts.reference.blocks import rewrite
@@ -50,7 +50,7 @@ def test_the_shipped_configs_fill_exactly_the_blocks_of_the_page(tmp_path, page)
 
 
 def test_rewriting_leaves_the_prose_alone(tmp_path):
-    page, table = tmp_path / "page.md", Table("one", "", "How.", ["A"], [[r"\1"]])
+    page, table = tmp_path / "page.md", TextTable("one", "", "How.", ["A"], [[r"\1"]])
     page.write_text("Before.\n<!-- generated:one -->\nold\n<!-- /generated -->\nAfter.\n")
     rewrite(page, [table, table])
     expected = (

@@ -20,7 +20,7 @@ _SHORTEST_STEP = 1e-3
 _SOFTPLUS_IS_EXP = -30.0
 
 
-class Model(NamedTuple):
+class Quadratic(NamedTuple):
     weights: Floats
     give: Floats
     """alpha2 H^-1."""
@@ -51,7 +51,7 @@ class Scratch(NamedTuple):
 
 @kernel
 def estimate_all(
-    model: Model,
+    model: Quadratic,
     levels: Levels,
     rows: Floats,
     spreads: Floats,

@@ -21,7 +21,7 @@ class Alphas(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Questions:
+class CornerSets:
     """Yes/no questions as their corners, with the answers."""
 
     corners: Floats
@@ -33,8 +33,8 @@ class Questions:
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def plus(self, corners: Floats, yes: float) -> "Questions":
-        return Questions(
+    def plus(self, corners: Floats, yes: float) -> "CornerSets":
+        return CornerSets(
             np.vstack([self.corners, corners]),
             np.append(self.sizes, len(corners)),
             np.append(self.yes, yes),
@@ -79,7 +79,7 @@ class Objective:
 
     labelled: Floats
     """The labelled rows, each negated if it is negative."""
-    questions: Questions
+    questions: CornerSets
     unlabelled: Floats
     alphas: Alphas
 

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from agqbench.queries import Kind
 from agqbench.strategies.al_gqa.base import CountOrAll, LinearStrategy
-from agqbench.strategies.al_gqa.objective import Alphas, Objective, Questions
+from agqbench.strategies.al_gqa.objective import Alphas, CornerSets, Objective
 from agqbench.strategies.al_gqa.scores import FastScore, RefitScore
 from agqbench.strategies.al_gqa.search import generalize
 from agqbench.strategies.base import Problem
@@ -37,7 +37,7 @@ class ALGQAUniform(LinearStrategy):
     def __init__(self, problem: Problem, options: Any) -> None:
         super().__init__(problem, options)
         self._signed = self.labelled * self.signs[:, np.newaxis]
-        self.questions = Questions(self.labelled[:0])
+        self.questions = CornerSets(self.labelled[:0])
         objective = self.objective()
         supervised = replace(objective, unlabelled=self.unlabelled[:0])
         start = supervised.minimum(np.zeros(self.standardize.width + 1)).weights

@@ -7,7 +7,7 @@ estimated label, divided by alpha2. A question with over MOST_CORNERS corners sc
 import numpy as np
 
 from agqbench.strategies.al_gqa.corners import MOST_CORNERS, Levels
-from agqbench.strategies.al_gqa.estimate import Model, Scratch, estimate_all
+from agqbench.strategies.al_gqa.estimate import Quadratic, Scratch, estimate_all
 from agqbench.strategies.al_gqa.objective import Objective
 from agqbench.support.arrays import Bools, Floats
 
@@ -55,7 +55,7 @@ class FastScore:
 
     def _estimate(self, rows: Floats, free: Bools, to_beat: Floats, widen: bool) -> Floats:
         scores = np.full(free.shape if widen else (len(rows), 1), -np.inf)
-        model, scratch = Model(self._weights, self._give), Scratch.sized(len(self._weights))
+        model, scratch = Quadratic(self._weights, self._give), Scratch.sized(len(self._weights))
         spreads = rows @ self._give
         estimate_all(model, self._levels, rows, spreads, free, to_beat, widen, scratch, scores)
         return scores
