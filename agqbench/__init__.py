@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from agqbench.data.sources import load_dataset
     from agqbench.experiment.runner import run_config
     from agqbench.learners.c45.estimators import BaggedC45Classifier, C45Classifier
-    from agqbench.loop import ActiveLearner
+    from agqbench.loop.active_learner import ActiveLearner
     from agqbench.oracles.base import Oracle
     from agqbench.queries import Answer, Condition, Kind, Query
     from agqbench.report.build import build_report
@@ -36,7 +36,7 @@ __all__ = [
 
 # Imported on first use, so that `agqbench --help` loads no numerical library.
 _MODULES = {
-    "ActiveLearner": "loop",
+    "ActiveLearner": "loop.active_learner",
     "AgqbenchError": "support.errors",
     "Answer": "queries",
     "BaggedC45Classifier": "learners.c45.estimators",

@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -86,7 +86,7 @@ class Query:
 
     kind: Kind
     conditions: tuple[Condition, ...]
-    about: str | None = None
+    about: Any = None
     """The class that is asked about, where there is just one."""
     row: int | None = None
     """The position of the row that is asked about, or that the question was generalized from."""
@@ -165,8 +165,12 @@ class Query:
         if self.kind is Kind.LABEL:
             return f"Which class is the case{where}?"
         if self.kind is Kind.ANY:
-            return f"Could any case{where} be {self.about}, whatever its other values?"
-        share = f"what share are {self.about}" if self.about else "what share is in each class"
+            return f"Could any case{where} be {as_text(self.about)}, whatever its other values?"
+        share = (
+            f"what share are {as_text(self.about)}"
+            if self.about is not None
+            else "what share is in each class"
+        )
         if self.kind is Kind.ROW_SHARE:
             return f"Of {'the' if cases else 'all'} cases{where}, {share}?"
         return f"Of all conceivable cases{where}, whatever their other values, {share}?"

@@ -18,7 +18,8 @@ from threadpoolctl import threadpool_limits
 from agqbench import Query, load_dataset
 from agqbench.data.frames import to_table
 from agqbench.data.labels import to_labels
-from agqbench.experiment.splits import LabelledData, SplitSpec
+from agqbench.data.task import Task
+from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.trial import Method, Trial, run_trial
 from agqbench.learners.share_model import Prior
 from agqbench.oracles.row_share import RowShareOracle
@@ -117,7 +118,7 @@ STUDIES = {
 }
 
 
-def load(name: str, data_dir: Path | None) -> LabelledData:
+def load(name: str, data_dir: Path | None) -> Task:
     if name in CONCEPTS:
         rng = derive_rng("ablation", name)
         values = rng.normal(size=(1200, 12)) @ (np.eye(12) + rng.normal(0, 0.25, (12, 12)))
@@ -125,10 +126,10 @@ def load(name: str, data_dir: Path | None) -> LabelledData:
         X, y = pd.DataFrame(values), pd.Series(CONCEPTS[name](values, rng))
     else:
         X, y = load_dataset(name, data_dir=data_dir)
-    return LabelledData(to_table(X), to_labels(y))
+    return Task(to_table(X), to_labels(y))
 
 
-def errors(study: Study, data: dict[str, LabelledData], method: Method, seeds: list[int]) -> Floats:
+def errors(study: Study, data: dict[str, Task], method: Method, seeds: list[int]) -> Floats:
     """For each seed, the mean over the study's sets and questions, in percent."""
     method = replace(method, oracle={"use": path_of(study.oracle)})
     found = np.empty((len(study.sets), len(seeds)))

@@ -18,7 +18,8 @@ import numpy as np
 from agqbench import load_dataset
 from agqbench.data.frames import to_table
 from agqbench.data.labels import to_labels
-from agqbench.experiment.splits import LabelledData, SplitSpec
+from agqbench.data.task import Task
+from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.trial import Method, Simulation, Trial
 from agqbench.strategies.al_gqa.paper import LEAST_GAIN
 from agqbench.strategies.al_gqa.scores import FastScore
@@ -75,7 +76,7 @@ def main(data_dir, rows):
     print("| --- " * 8 + "|")
     for dataset, initial in INITIAL.items():
         X, y = load_dataset(dataset, data_dir=data_dir)
-        data = LabelledData(to_table(X), to_labels(y))
+        data = Task(to_table(X), to_labels(y))
         for name in ("al-gqa-u", "al-gqa-n"):
             cells = [dataset, name, *measure(data, initial, name, rows)]
             print(f"| {' | '.join(cells)} |", flush=True)

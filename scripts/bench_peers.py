@@ -20,9 +20,10 @@ from threadpoolctl import threadpool_limits
 
 from agqbench import BaggedC45Classifier, load_dataset
 from agqbench.data.sources import DatasetLoader
+from agqbench.data.task import Task
 from agqbench.experiment.config import DatasetEntry, load_config
 from agqbench.experiment.inputs import prepare_input
-from agqbench.experiment.splits import LabelledData, SplitSpec
+from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.trial import Method, Simulation, Trial
 
 RATIOS = {
@@ -39,7 +40,7 @@ def peer_seconds(command: list[object], initial: int, queries: int, splits: int)
     return mean(json.loads(line)["seconds"] for line in lines[1:])
 
 
-def our_seconds(data: LabelledData, split: SplitSpec, use: str, queries: int, splits: int) -> float:
+def our_seconds(data: Task, split: SplitSpec, use: str, queries: int, splits: int) -> float:
     # As the Weka peer has it: an oracle that is trained on all rows, before the clock starts.
     method = Method(use, {}, {"trained_on": "all"} if use == "agq" else {})
     seconds = []

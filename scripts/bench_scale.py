@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from agqbench.data.labels import Labels
 from agqbench.data.table import Attribute, Table
-from agqbench.experiment.splits import LabelledData, SplitSpec
+from agqbench.data.task import Task
+from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.trial import Method, Simulation, Trial
 from agqbench.strategies.registry import STRATEGIES
 
@@ -21,7 +22,7 @@ INITIAL_ROWS = 50
 QUERIES = 6
 
 
-def generate(rows: int, columns: int, seed: int = 0) -> LabelledData:
+def generate(rows: int, columns: int, seed: int = 0) -> Task:
     """A fifth of the columns are nominal. Six columns and some noise decide the class."""
     rng = np.random.default_rng(seed)
     values = rng.normal(size=(rows, columns)).round(3)
@@ -32,11 +33,11 @@ def generate(rows: int, columns: int, seed: int = 0) -> LabelledData:
         Attribute(f"x{at}", None if at % 5 else tuple("abcde")) for at in range(columns)
     )
     codes = (score + rng.normal(0, 0.3, rows) > 0).astype(np.int64)
-    return LabelledData(Table(attributes, values), Labels(("no", "yes"), codes))
+    return Task(Table(attributes, values), Labels(("no", "yes"), codes))
 
 
 def measure(method: Method, rows: int, columns: int) -> str:
-    def simulate(data: LabelledData, queries: int) -> list[float]:
+    def simulate(data: Task, queries: int) -> list[float]:
         split = SplitSpec(len(data.table) // 4, INITIAL_ROWS, impute=False)
         asked = Simulation(data, Trial(method, split, 0, queries)).run()["questions"]
         return np.bincount(asked["query"], asked["seconds"])[1:].tolist()

@@ -5,7 +5,8 @@ import pandas as pd
 
 from agqbench.data.frames import to_table
 from agqbench.data.labels import to_labels
-from agqbench.experiment.splits import LabelledData, SplitSpec
+from agqbench.data.task import Task
+from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.trial import Method, Trial
 
 
@@ -26,7 +27,7 @@ def patients(rows=160, classes=2, gaps=0.05, seed=0):
 
 
 def labelled(X, y):
-    return LabelledData(to_table(X), to_labels(y))
+    return Task(to_table(X), to_labels(y))
 
 
 def trial(use, queries=6, initial=10, test=40, seed=0, oracle=None, impute=False, **options):

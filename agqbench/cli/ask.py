@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from agqbench.cli.reading import FILE, Command, file_options
-from agqbench.support.errors import AgqbenchError
+from agqbench.support.errors import AgqbenchError, within
 
 _INTERRUPTED = 130
 
@@ -81,11 +81,12 @@ def ask(
     Each answer is saved at once, and the same command goes on where the last one stopped.
     Answers can be piped in, one a line.
     """
-    from agqbench.data.dataset import ReadOptions
+    from agqbench.data.file_inputs import task_from_file
+    from agqbench.data.files import read_raw
+    from agqbench.data.task import TaskOptions
     from agqbench.interview.conversation import choose_setup, interview
     from agqbench.interview.screen import Screen
-    from agqbench.interview.sheet import read_sheet
-    from agqbench.journal import Journal
+    from agqbench.loop.journal import Journal
 
     if not table.exists():
         raise AgqbenchError(f"{table}: no such file.")
@@ -94,8 +95,11 @@ def ask(
     try:
         with journal.held():
             setup = choose_setup(journal, strategy, options, seed)
-            sheet = read_sheet(table, ReadOptions.parse(reading), classes, positive)
-            interview(screen, sheet, journal, setup)
+            given = TaskOptions.parse(reading | {"classes": classes, "positive": positive})
+            raw = read_raw(table, given.encoding, given.sheet)
+            with within(table):
+                task = task_from_file(raw, given)
+            interview(screen, raw, task, journal, setup)
     except KeyboardInterrupt:
         screen.say()
         screen.say("Interrupted. Every answer is saved; run the same command to go on.")

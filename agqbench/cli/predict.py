@@ -19,7 +19,7 @@ from agqbench.support.plugins import allow_imports_from
 )
 def predict(journal: Path, table: Path, out: Path, trust_code: bool, **reading: Any) -> None:
     """Copy TABLE, adding the class and probabilities that the interview in JOURNAL predicts."""
-    from agqbench.data.dataset import ReadOptions
+    from agqbench.data.reading import ReadOptions
     from agqbench.interview.prediction import predict_file
     from agqbench.interview.screen import Screen
 

@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 
 from agqbench.data import numerals
 from agqbench.data.raw import RawTable
-from agqbench.data.spelling import category_key, category_name, fold, spell_out_yes_no
+from agqbench.data.spelling import category_name, fold, spell_out_yes_no
+from agqbench.data.table import Attribute
+from agqbench.support import limits
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import as_text
@@ -29,6 +31,12 @@ class Column:
         self._cells = raw.cells[name]
         self._stated_decimal = "." if self.declared else decimal
         self._decimal = self._stated_decimal or raw.decimal
+
+    @classmethod
+    def of(cls, cells: pd.Series) -> "Column":
+        """A DataFrame's column, to be read as it would be from a file."""
+        name = str(cells.name)
+        return cls(RawTable(cells.to_frame(name), np.arange(len(cells)), "row"), name)
 
     @property
     def holds_text(self) -> bool:
@@ -105,6 +113,8 @@ class Column:
             codes = pc.index_in(self.text, pa.array(self.declared.categories, pa.large_string()))
             return _categorical(codes.fill_null(-1).to_numpy(), self.declared.categories)
         codes, spellings = self.spellings
+        fix = "Drop the column, or list it under `ignore`."
+        limits.check(len(spellings), limits.CATEGORIES, f"categories in {self.name!r}", fix)
         names = [category_name(each, self._decimal) for each in spellings.to_pylist()]
         names = spell_out_yes_no(names)
         uses: Counter[str] = Counter()
@@ -118,13 +128,9 @@ class Column:
 
     def codes_among(self, categories: Sequence[str]) -> Floats:
         """Each cell's position in `categories`; NaN where it is missing or none of them."""
-        exact = {name: code for code, name in enumerate(categories)}
-        loose = {category_key(name): code for name, code in exact.items()}
+        known = Attribute(self.name, tuple(categories))
         codes, spellings = _factorize(self.text)
-        found = [
-            exact.get(each, loose.get(category_key(each, self._decimal), np.nan))
-            for each in spellings.to_pylist()
-        ]
+        found = [known.encode(each, self._decimal) for each in spellings.to_pylist()]
         return np.array([*found, np.nan])[codes]
 
     @cached_property
@@ -139,6 +145,9 @@ class Column:
         ):
             return codes, spellings
         return _factorize(_without(self.text, ["NA"]))
+
+    def as_ids(self, rows: Ints | None = None) -> list[str]:
+        return (self.text if rows is None else self.text.take(rows)).fill_null("").to_pylist()
 
     def error(self, problem: str) -> AgqbenchError:
         return AgqbenchError(f"column {self.name!r} {problem}")

@@ -1,5 +1,6 @@
 """The one way in for every file that holds a table."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from agqbench.data.raw import RawTable
@@ -25,7 +26,7 @@ def read_raw(path: Path, encoding: str = "utf-8", sheet: str | None = None) -> R
             raise AgqbenchError(f"cannot be read: {error.strerror or error}.") from None
         if raw.cells.empty:
             raise AgqbenchError("there are no rows under the header.")
-        return raw
+        return replace(raw, path=path)
 
 
 def _read(path: Path, encoding: str, sheet: str | None) -> RawTable:

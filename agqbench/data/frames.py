@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agqbench.data.column import Column
+from agqbench.data.spelling import require_column
 from agqbench.data.table import Attribute, Table
 from agqbench.support import limits
 from agqbench.support.arrays import Floats
-from agqbench.support.errors import AgqbenchError
+from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.text import as_text
 
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
-_SAME_TRUTH = {"0": "False", "1": "True", "False": "0", "True": "1"}
 _TIME_KINDS = {"datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period"}
 
 
@@ -24,17 +25,18 @@ def to_table(data: Any, like: Sequence[Attribute] | None = None) -> Table:
     """
     if isinstance(data, Table):
         return data if like is None else data.conform(like)
-    columns = _named_columns(data)
+    columns = dict(to_frame(data).items())
     attributes = tuple(map(_attribute_of, columns, columns.values()) if like is None else like)
     values = np.empty((len(data), len(attributes)))
     for position, attribute in enumerate(attributes):
-        if attribute.name not in columns:
-            raise AgqbenchError(f"the table lacks the column {attribute.name!r}.")
-        values[:, position] = _encode(columns[attribute.name], attribute)
+        with within("the table lacks a column"):
+            name = require_column(attribute.name, columns)
+        values[:, position] = _encode(columns[name], attribute)
     return Table(attributes, values)
 
 
-def _named_columns(data: Any) -> dict[str, pd.Series]:
+def to_frame(data: Any) -> pd.DataFrame:
+    """With text for the names of its columns."""
     if not isinstance(data, pd.DataFrame):
         if np.ndim(data) != 2:
             raise AgqbenchError("the table must be a DataFrame or a two-dimensional array.")
@@ -42,7 +44,15 @@ def _named_columns(data: Any) -> dict[str, pd.Series]:
     names = pd.Index([str(name) for name in data.columns])
     if names.has_duplicates:
         raise AgqbenchError(f"two columns are named {names[names.duplicated()][0]!r}. Rename one.")
-    return {str(name): column for name, column in data.items()}
+    return data.set_axis(names, axis=1)
+
+
+def respelled(cells: pd.Series) -> pd.Series:
+    """Text as a file's would be read: Yes and yes are one category, and n/a is a gap."""
+    if pd.api.types.infer_dtype(cells) != "string":
+        return cells
+    categories = Column.of(cells.astype("str")).categories()
+    return pd.Series(categories, cells.index, name=cells.name)
 
 
 def _attribute_of(name: str, column: pd.Series) -> Attribute:
@@ -58,16 +68,10 @@ def _attribute_of(name: str, column: pd.Series) -> Attribute:
     return Attribute(name, tuple(categories))
 
 
-def _spelled_like(attribute: Attribute, name: str) -> str:
-    """pandas turns booleans into 0 and 1 at the first gap or sum, and they are still the same."""
-    return name if name in attribute.codes else _SAME_TRUTH.get(name, name)
-
-
 def _encode(column: pd.Series, attribute: Attribute) -> Floats:
     if attribute.categories is not None:
         codes, found = pd.factorize(column)
-        names = [_spelled_like(attribute, as_text(each)) for each in found]
-        return np.array([*map(attribute.encode, names), np.nan])[codes]
+        return np.array([*map(attribute.encode, found), np.nan])[codes]
     try:
         numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:

@@ -10,6 +10,9 @@ from agqbench.data.raw import RawTable
 from agqbench.data.table import Attribute, Table
 from agqbench.support.arrays import Ints
 
+Truth = Callable[[Table], Ints]
+"""The true class of any row, as a position among the target's categories."""
+
 _SQUARES = [
     f"{row}-{column}-square"
     for row, column in product(("top", "middle", "bottom"), ("left", "middle", "right"))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agqbench.data.table import Attribute
 from agqbench.support import limits
 from agqbench.support.arrays import Ints
 from agqbench.support.errors import AgqbenchError, nearest, unknown_name
@@ -22,12 +23,18 @@ class Labels:
     codes: Ints
     """Each row's position in `classes`, or UNKNOWN."""
     positive: int | None = None
-    """The class that the user named as positive."""
+    """The class that is to be told from the other."""
+    values: tuple[object, ...] = ()
+    """The classes as a Python user gave them, such as 0 or True; empty where they are text."""
 
     @property
     def focus(self) -> int:
         """The class that two-class questions are about: the positive one, else the first."""
         return self.positive or 0
+
+    @property
+    def typed_classes(self) -> tuple[object, ...]:
+        return self.values or self.classes
 
     def take(self, rows: Any) -> "Labels":
         return replace(self, codes=self.codes[rows])
@@ -42,9 +49,7 @@ def to_labels(values: Any, classes: Sequence[object] = (), positive: object = No
     column = pd.Series(values).astype("category")
     shown = [as_text(category) for category in column.cat.categories]
     names = list(dict.fromkeys(shown))
-    names += dict.fromkeys(
-        as_text(each) for each in classes if find_class(as_text(each), names) is None
-    )
+    names += dict.fromkeys(as_text(each) for each in classes if find_class(each, names) is None)
     limits.check(len(names), limits.CLASSES, "classes", "Is this the right target column?")
     recoded = np.array([*map(names.index, shown), UNKNOWN])
     codes = recoded[column.cat.codes.to_numpy()]
@@ -58,18 +63,31 @@ def to_labels(values: Any, classes: Sequence[object] = (), positive: object = No
     return Labels(tuple(names), codes)
 
 
-def find_class(name: str, classes: Sequence[str]) -> int | None:
-    """The position of a class, in any letter case where that is not ambiguous."""
-    if name in classes:
-        return classes.index(name)
-    alike = [at for at, each in enumerate(classes) if each.casefold() == name.strip().casefold()]
-    return alike[0] if len(alike) == 1 else None
+def find_class(name: object, classes: Sequence[str]) -> int | None:
+    """The position of the class that `name` spells."""
+    return Attribute("class", tuple(classes)).find(name)
+
+
+def require_class(name: object, classes: Sequence[str]) -> str:
+    position = find_class(name, classes)
+    if position is None:
+        raise AgqbenchError(unknown_name("class", as_text(name)[:60], classes))
+    return classes[position]
+
+
+def is_against_the_rest(classes: Sequence[str]) -> bool:
+    """Whether the second of two classes stands for all classes but the first."""
+    return list(classes[1:]) == [f"not {classes[0]}"]
+
+
+def misspells(name: str, classes: Sequence[str]) -> bool:
+    return nearest(name, classes, _MISSPELLING_SIMILARITY) is not None
 
 
 def _against_the_rest(names: list[str], codes: Ints, positive: str) -> Labels:
     found = find_class(positive, names)
     if found is None:
-        if len(names) > 1 or nearest(positive, names, _MISSPELLING_SIMILARITY):
+        if len(names) > 1 or misspells(positive, names):
             raise AgqbenchError(unknown_name("class", positive, names))
         found, names = len(names), [*names, positive]
     if len(names) == 2:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pandas as pd
 
@@ -23,6 +24,7 @@ class RawTable:
     """Whether a number such as 2,5 shows the decimal mark, or it is only the format's custom."""
     declared: Mapping[str, Attribute] = field(default_factory=dict)
     """Types that the file states. In these columns only a null cell is missing."""
+    path: Path = Path()
 
     @property
     def names(self) -> list[str]:

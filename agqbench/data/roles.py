@@ -1,7 +1,7 @@
 """What a column is for, guessed from its name and its cells."""
 
 import re
-from enum import Enum
+from enum import StrEnum
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,7 +12,7 @@ from agqbench.support import limits
 from agqbench.support.arrays import Floats
 
 
-class Role(Enum):
+class Role(StrEnum):
     """The value is the reason given for leaving such a column out."""
 
     NUMERIC = "numbers"
@@ -22,6 +22,7 @@ class Role(Enum):
     DATE = "dates or times"
     EMPTY = "empty"
     IGNORED = "ignored as asked"
+    PREDICTION = "an earlier prediction"
 
 
 _ID_NAME = re.compile(

@@ -3,18 +3,17 @@
 import json
 import os
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from agqbench.data.catalogue import CATALOGUE
-from agqbench.data.dataset import Dataset, ReadOptions, to_dataset
 from agqbench.data.download import Download, UnreachableError, downloading
 from agqbench.data.files import read_raw
-from agqbench.data.generated import GENERATORS, synthetic_truth
+from agqbench.data.generated import GENERATORS, Truth, synthetic_truth
 from agqbench.data.raw import RawTable
+from agqbench.data.reading import ReadOptions, TypedColumns, type_columns
 from agqbench.data.spelling import find_column
 from agqbench.support.errors import AgqbenchError, unknown_name, within
 from agqbench.support.files import cache_dir, replacing
@@ -39,22 +38,21 @@ class DatasetLoader:
         options: ReadOptions | None = None,
         *,
         target_may_be_numeric: bool = False,
-    ) -> Dataset:
+    ) -> TypedColumns:
         """A `str` is a name in the catalogue or the data folder, and an `int` an OpenML id."""
         options = options or ReadOptions()
         if isinstance(source, Path):
-            name, raw = source.stem, read_raw(source, options.encoding, options.sheet)
+            raw = read_raw(source, options.encoding, options.sheet)
         else:
-            name = _name_of(source)
             raw, options = self._look_up(source, options)
-        with within(source if isinstance(source, Path) else name):
-            dataset = to_dataset(
-                raw, options, name=name, target_may_be_numeric=target_may_be_numeric
-            )
-        is_whole_tree = source == "synthetic" and options.target is None and not dataset.left_out
-        if is_whole_tree and not options.numeric and not self._in_data_dir(name):
-            return replace(dataset, truth=synthetic_truth)
-        return dataset
+        with within(source if isinstance(source, Path) else _name_of(source)):
+            return type_columns(raw, options, target_may_be_numeric=target_may_be_numeric)
+
+    def truth(self, source: str | int | Path, options: ReadOptions) -> Truth | None:
+        """The function that made a data set's labels, where it is known and still applies."""
+        is_altered = options.target or options.ignore or options.numeric
+        is_generated = source == "synthetic" and not self._in_data_dir("synthetic")
+        return synthetic_truth if is_generated and not is_altered else None
 
     def whereabouts(self, source: str | int) -> str | None:
         """Where on this machine `load` would find a data set."""
@@ -112,8 +110,8 @@ def load_dataset(
     """
     loader = DatasetLoader(Path(data_dir) if data_dir else None)
     options = ReadOptions.parse(read_options)
-    dataset = loader.load(_interpret(source), options, target_may_be_numeric=True)
-    return dataset.features, dataset.target
+    columns = loader.load(_interpret(source), options, target_may_be_numeric=True)
+    return columns.features, columns.target
 
 
 def _interpret(source: str | int | os.PathLike[str]) -> str | int | Path:

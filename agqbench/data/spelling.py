@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 from agqbench.support.errors import AgqbenchError, unknown_name
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060"))
 _LEADING_ZEROS = re.compile(r"^0+(?=\d+$)")
-_YES_NO = {"y": "yes", "yes": "yes", "n": "no", "no": "no"}
+_TRUTHS = dict.fromkeys(["yes", "y", "true", "1"], True)
+_TRUTHS |= dict.fromkeys(["no", "n", "false", "0"], False)
+_IN_FULL = {"y": "yes", "n": "no"}
 _DECIMAL = re.compile(r"([-+]?(?:0|[1-9]\d*))[.,](\d+)")
 
 
@@ -34,27 +37,35 @@ def category_name(text: str, decimal: str = ".") -> str:
 def category_key(text: str, decimal: str = ".") -> str:
     """As loose as is safe for a known category: a spreadsheet may have saved 007 as 7."""
     key = _LEADING_ZEROS.sub("", fold(category_name(text, decimal)))
-    return _YES_NO.get(key, key)
+    return _IN_FULL.get(key, key)
+
+
+def truth_of(text: str) -> bool | None:
+    """What a word for yes or no means; None for any other text."""
+    return _TRUTHS.get(category_key(text))
 
 
 def spell_out_yes_no(names: list[str]) -> list[str]:
     """Y as yes and N as no, where a column has both forms of either and nothing else."""
-    if not all(fold(name) in _YES_NO for name in names):
+    if not all(category_key(name) in _IN_FULL.values() for name in names):
         return names
     in_full = {fold(name): name for name in sorted(names)}
-    return [in_full.get(_YES_NO[fold(name)], name) if len(name) == 1 else name for name in names]
+    return [in_full.get(category_key(name), name) if len(name) == 1 else name for name in names]
 
 
-def find_category(name: str, categories: Sequence[str]) -> str | None:
-    """The one category that `name` spells, if any."""
-    if name in categories:
-        return name
-    key = category_key(name)
-    alike = [each for each in categories if category_key(each) == key]
-    return alike[0] if len(alike) == 1 else None
+def codes_by_key(categories: Sequence[str]) -> dict[str, int]:
+    """The position of the one category that each `category_key` spells."""
+    keys = [category_key(each) for each in categories]
+    uses = Counter(keys)
+    codes = {key: code for code, key in enumerate(keys) if uses[key] == 1}
+    if not all(key in _TRUTHS for key in keys):
+        return codes
+    # pandas turns booleans into 0 and 1 at the first gap or sum, and they are still the same.
+    sides = {_TRUTHS[key]: code for key, code in codes.items()}
+    return {word: sides[truth] for word, truth in _TRUTHS.items() if truth in sides} | codes
 
 
-def find_column(name: str, names: Sequence[str]) -> str | None:
+def find_column(name: str, names: Collection[str]) -> str | None:
     """The column of that name, in any letter case where that is not ambiguous."""
     if name in names:
         return name
@@ -62,7 +73,7 @@ def find_column(name: str, names: Sequence[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def require_column(name: str, names: Sequence[str]) -> str:
+def require_column(name: str, names: Collection[str]) -> str:
     found = find_column(name, names)
     if found is None:
         raise AgqbenchError(unknown_name("column", name, names))

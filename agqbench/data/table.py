@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from agqbench.data.spelling import category_key, codes_by_key
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError, unknown_name
+from agqbench.support.text import as_text
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,23 @@ class Attribute:
     def codes(self) -> dict[str, int]:
         return {category: code for code, category in enumerate(self.categories or ())}
 
-    def encode(self, value: str | float) -> float:
+    @cached_property
+    def _codes_by_key(self) -> dict[str, int]:
+        return codes_by_key(self.categories or ())
+
+    def find(self, value: object, decimal: str = ".") -> int | None:
+        """The position of the category that a value spells, in any letter case."""
+        text = as_text(value)
+        if text in self.codes:
+            return self.codes[text]
+        return self._codes_by_key.get(category_key(text, decimal))
+
+    def encode(self, value: Any, decimal: str = ".") -> float:
         """The number that stands for a value; NaN for a category that is not known."""
-        return float(value) if self.categories is None else self.codes.get(str(value), np.nan)
+        if self.categories is None:
+            return float(value)
+        code = self.find(value, decimal)
+        return np.nan if code is None else code
 
     def decode(self, number: float) -> str | float:
         return float(number) if self.categories is None else self.categories[int(number)]
@@ -70,7 +86,7 @@ class Table:
             if (own.categories is None) != (wanted.categories is None):
                 raise AgqbenchError(f"column {own.name!r} is numeric in only one of the tables.")
             if own.categories is not None and own != wanted:
-                recoded = np.array([*map(wanted.encode, own.categories), np.nan])
+                recoded = np.array([*(wanted.codes.get(c, np.nan) for c in own.categories), np.nan])
                 column[:] = recoded[np.nan_to_num(column, nan=-1).astype(np.intp)]
         return Table(tuple(attributes), values)
 

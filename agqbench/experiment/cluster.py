@@ -19,9 +19,9 @@ from joblib import parallel_config
 from joblib._dask import DaskDistributedBackend
 from threadpoolctl import threadpool_limits
 
+from agqbench.data.task import Task
 from agqbench.experiment.fingerprint import code_digest, imported_by, is_installed, versions
 from agqbench.experiment.plan import Job, code_roots
-from agqbench.experiment.splits import LabelledData
 from agqbench.experiment.workers import Finished, run_jobs
 from agqbench.support.errors import AgqbenchError
 
@@ -138,7 +138,7 @@ def _problem_with(cargo: str, dask_worker: Any) -> str:
     return dask_worker.plugins[cargo].problem
 
 
-def _fetch(cargo: str, key: int) -> LabelledData:
+def _fetch(cargo: str, key: int) -> Task:
     worker: Any = get_worker()
     if problem := _problem_with(cargo, worker):
         raise AgqbenchError(problem)

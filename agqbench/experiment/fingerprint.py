@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from agqbench import __version__
-from agqbench.experiment.splits import LabelledData
+from agqbench.data.task import Task
 
 _PACKAGE = "agqbench"
 _LIBRARIES = {
@@ -30,14 +30,14 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:24]
 
 
-def data_digest(data: LabelledData) -> str:
+def data_digest(data: Task, has_truth: bool) -> str:
     arrays = (data.table.values, data.labels.codes.astype(np.int64))
     return digest(
         [(attribute.name, attribute.categories) for attribute in data.table.attributes],
         [hashlib.sha256(np.ascontiguousarray(array).data).hexdigest() for array in arrays],
         data.labels.classes,
         data.labels.focus,
-        data.truth is not None,
+        has_truth,
     )
 
 

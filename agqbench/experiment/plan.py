@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from agqbench.data.task import Task
 from agqbench.experiment import trial as trial_module
 from agqbench.experiment.config import DatasetEntry, Experiment, StrategyEntry
 from agqbench.experiment.fingerprint import code_digest, digest, versions
 from agqbench.experiment.inputs import Input
 from agqbench.experiment.manifest import Manifest, Series, StrategyInfo
-from agqbench.experiment.splits import LabelledData, SplitSpec
+from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.store import Store
 from agqbench.experiment.trial import Method, Trial
 from agqbench.learners.registry import LearnerSpec
@@ -18,7 +19,7 @@ from agqbench.strategies.registry import STRATEGIES
 from agqbench.support.seeds import derive_seed
 from agqbench.support.settings import Settings
 
-DataHandle = LabelledData | Callable[[], LabelledData]
+DataHandle = Task | Callable[[], Task]
 """The data, or the way for a worker to get at it."""
 
 
@@ -112,7 +113,9 @@ class Plan:
         for repeat in range(self._repeats or dataset.repeats):
             seed = derive_seed(self._experiment.seed, dataset.identity, repeat)
             where = f"on {dataset.title}, repeat {repeat}"
-            trial = Trial(strategy.method, split, seed, series.queries)
+            trial = Trial(
+                strategy.method, split, seed, series.queries, self._inputs[dataset.title].truth
+            )
             yield Job(f"{strategy.label} {where}", series.key, repeat, data, trial)
             trial = Trial(self._fits_ceiling[learner].method, split, seed, None)
             yield Job(f"the ceiling of {learner} {where}", series.ceiling_key, repeat, data, trial)

@@ -139,7 +139,9 @@ def _gather(
                 if remembered := _as_last_run(store, entry):
                     inputs[entry.title] = remembered
                 continue
-            inputs[entry.title] = ready = prepare_input(entry, dataset)
+            inputs[entry.title] = ready = prepare_input(
+                entry, dataset, loaders[True].truth(entry.source, entry.read_options)
+            )
             assert ready.data is not None
             for each in experiment.strategies:
                 with within(each.label):

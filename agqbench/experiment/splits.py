@@ -1,6 +1,5 @@
 """Rows divided into test, initial and pool. Nothing about a test row affects the other two."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -8,16 +7,9 @@ import numpy as np
 
 from agqbench.data.labels import UNKNOWN, Labels
 from agqbench.data.table import Table
+from agqbench.data.task import Task
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError
-
-
-@dataclass(frozen=True, eq=False)
-class LabelledData:
-    table: Table
-    labels: Labels
-    truth: Callable[[Table], Ints] | None = None
-    """The function that made the labels, if it is known."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +67,7 @@ def parse_size(given: object) -> int | str:
     return str(share)
 
 
-def make_split(data: LabelledData, spec: SplitSpec, rng: np.random.Generator) -> Split:
+def make_split(data: Task, spec: SplitSpec, rng: np.random.Generator) -> Split:
     test_rows, rest = np.split(rng.permutation(len(data.table)), [spec.test_rows])
     # The first row of each class moves to the front, so the initial rows hold all that fit.
     present, firsts = np.unique(data.labels.codes[rest], return_index=True)

@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agqbench.data.generated import Truth
 from agqbench.data.table import Attribute, Table
+from agqbench.data.task import Task
 from agqbench.experiment.metrics import Scorer
-from agqbench.experiment.splits import LabelledData, Split, SplitSpec, make_split
+from agqbench.experiment.splits import Split, SplitSpec, make_split
 from agqbench.experiment.store import METRICS, QUESTION_FIELDS, Columns, Record
 from agqbench.learners.base import Model
 from agqbench.learners.registry import LearnerSpec
-from agqbench.loop import ActiveLearner
+from agqbench.loop.active_learner import ActiveLearner
+from agqbench.loop.journal import Setup
 from agqbench.oracles.base import Knowledge, Oracle, OracleOptions
 from agqbench.oracles.registry import resolve_oracle
 from agqbench.queries import Answer, Kind, Query
@@ -63,14 +66,15 @@ class Trial:
     """Derived from the experiment's seed, the data set and the repeat, but not the strategy."""
     queries: int | None
     """None for the ceiling: no questions, and every pool label known."""
+    truth: Truth | None = None
 
 
-def run_trial(data: LabelledData, trial: Trial) -> Record:
+def run_trial(data: Task, trial: Trial) -> Record:
     return Simulation(data, trial).run()
 
 
 class Simulation:
-    def __init__(self, data: LabelledData, trial: Trial) -> None:
+    def __init__(self, data: Task, trial: Trial) -> None:
         method = trial.method.resolve()
         self._budget = trial.queries or 0
         self._n_classes = len(data.labels.classes)
@@ -80,13 +84,13 @@ class Simulation:
         if trial.queries is None:
             rows = slice(FULL_FIT_ROWS)
             table, labels = split.train.take(rows), split.labels.take(rows)
-        self.learner = ActiveLearner(
-            table, labels, trial.method.use, seed=derive_seed(trial.seed, "strategy"),
-            **trial.method.options,
-        )  # fmt: skip
+        self.learner = ActiveLearner.of(
+            Task(table, labels),
+            Setup(trial.method.use, trial.method.options, derive_seed(trial.seed, "strategy")),
+        )
         self._test = split.test.conform(self.learner.problem.table.attributes).values
         knowledge = Knowledge(
-            split.train, split.labels, lambda: _oracle_model(data, split, method, trial.seed)
+            split.train, split.labels, lambda: _oracle_model(trial.truth, split, method, trial.seed)
         )
         self.oracle = method.oracle(
             knowledge, method.oracle_options, derive_rng(trial.seed, "oracle")
@@ -144,9 +148,9 @@ def _columns(rows: list[dict[str, Any]], names: tuple[str, ...]) -> Columns:
     return {name: [row[name] for row in rows] for name in names}
 
 
-def _oracle_model(data: LabelledData, split: Split, method: Resolved, seed: int) -> Model:
-    if data.truth is not None:
-        return _TrueFunction(data, split.train.attributes, split.class_positions)
+def _oracle_model(truth: Truth | None, split: Split, method: Resolved, seed: int) -> Model:
+    if truth is not None:
+        return _TrueFunction(truth, split.train.attributes, split.class_positions)
     table, labels = split.train, split.labels.codes
     if method.oracle_options.trained_on == "all":
         # The only place where a test row reaches a model, and only on request.
@@ -163,11 +167,10 @@ def _oracle_model(data: LabelledData, split: Split, method: Resolved, seed: int)
 
 @dataclass(frozen=True, eq=False)
 class _TrueFunction:
-    data: LabelledData
+    truth: Truth
     attributes: tuple[Attribute, ...]
     class_positions: Ints
 
     def predict_proba(self, values: Floats) -> Floats:
-        assert self.data.truth is not None
-        labels = self.data.truth(Table(self.attributes, values))
+        labels = self.truth(Table(self.attributes, values))
         return (labels[:, np.newaxis] == self.class_positions).astype(np.float64)

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from agqbench.data.labels import UNKNOWN
+from agqbench.data.raw import RawTable
+from agqbench.data.task import Task
 from agqbench.interview import views
 from agqbench.interview.movement import CALM, CALM_ANSWERS, Movement
 from agqbench.interview.replies import Command, expected_reply, parse_reply
 from agqbench.interview.screen import Screen, percent
-from agqbench.interview.sheet import Sheet
-from agqbench.journal import Journal, Setup
-from agqbench.loop import ActiveLearner
+from agqbench.loop.active_learner import ActiveLearner
+from agqbench.loop.journal import Journal, Setup
 from agqbench.queries import Answer, Query
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.plugins import allow_imports_from
@@ -39,11 +40,11 @@ def choose_setup(
     return setup
 
 
-def interview(screen: Screen, sheet: Sheet, journal: Journal, setup: Setup) -> None:
-    learner = ActiveLearner.of(sheet.snapshot, setup)
+def interview(screen: Screen, raw: RawTable, task: Task, journal: Journal, setup: Setup) -> None:
+    learner = ActiveLearner.of(task, setup)
     if learner.strategy_class.simulation_only:
         raise AgqbenchError(f"{setup.strategy} is for simulated experts. Choose another strategy.")
-    views.show_sheet(screen, sheet, learner.problem.table)
+    views.show_reading(screen, raw, task, learner.problem.table)
     if not learner.problem.table.attributes:
         raise AgqbenchError("no column differs between rows, so there is nothing to learn from.")
     tables, torn = journal.tables, journal.torn
@@ -57,21 +58,19 @@ def interview(screen: Screen, sheet: Sheet, journal: Journal, setup: Setup) -> N
     if journal.entries:
         screen.say(f"Going on from {counted(learner.answers, 'answer')}.")
     views.show_set_aside(screen, learner.set_aside)
-    _Conversation(screen, sheet, learner).run()
+    _Conversation(screen, raw, learner).run()
 
 
 class _Conversation:
-    def __init__(self, screen: Screen, sheet: Sheet, learner: ActiveLearner) -> None:
-        self._screen, self._sheet, self._learner = screen, sheet, learner
+    def __init__(self, screen: Screen, raw: RawTable, learner: ActiveLearner) -> None:
+        self._screen, self._raw, self._learner = screen, raw, learner
         self._classes = learner.problem.labels.classes
         self._movement = Movement(learner)
 
     def run(self) -> None:
         screen, learner = self._screen, self._learner
         while query := learner.ask():
-            views.show_question(
-                screen, self._sheet, learner.problem, query, len(learner.history) + 1
-            )
+            views.show_question(screen, self._raw, learner.problem, query, len(learner.history) + 1)
             reply = self._listen(query)
             if reply is Command.QUIT:
                 break

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agqbench.loop import ActiveLearner
+from agqbench.loop.active_learner import ActiveLearner
 from agqbench.support.arrays import Floats, Ints
 
 SAMPLE_ROWS = 5_000

@@ -7,19 +7,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from agqbench.carry_over import is_against_the_rest
 from agqbench.data.column import Column
-from agqbench.data.dataset import ReadOptions, read_like
 from agqbench.data.files import read_raw
-from agqbench.data.labels import UNKNOWN
+from agqbench.data.labels import UNKNOWN, is_against_the_rest
 from agqbench.data.raw import RawTable
+from agqbench.data.reading import ReadOptions, read_like
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Table
-from agqbench.interview.familiarity import Familiarity, familiarity
 from agqbench.interview.screen import Screen, by_class, percent
 from agqbench.interview.views import show_set_aside
 from agqbench.interview.writing import Output, writer_for
-from agqbench.loop import ActiveLearner
+from agqbench.loop.active_learner import ActiveLearner
+from agqbench.loop.rows import Familiarity, familiarity
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.text import counted
@@ -49,7 +48,7 @@ def predict_file(
     numeric = [
         find_column(each.name, raw.names) for each in table.attributes if not each.categories
     ]
-    write(Output(path, raw, options.decimal or raw.decimal, set(filter(None, numeric)), added))
+    write(Output(raw, options.decimal or raw.decimal, set(filter(None, numeric)), added))
 
     classes = learner.problem.labels.classes
     counts = by_class(np.bincount(predicted, minlength=len(classes)), classes)
@@ -67,7 +66,7 @@ def _new_columns(
 ) -> pd.DataFrame:
     classes = learner.problem.labels.classes
     columns = {
-        f"predicted_{learner.snapshot.target or 'class'}": pd.Categorical.from_codes(
+        f"predicted_{learner.task.target or 'class'}": pd.Categorical.from_codes(
             predicted, classes
         ),
         **{
@@ -98,11 +97,12 @@ def _show_accuracy(
     truth = _true_classes(screen, learner, raw)
     rows = np.flatnonzero(~np.isnan(truth))
     ids = {
-        name: Column(raw, found).text.take(rows).fill_null("").to_pylist()
-        for name in learner.snapshot.identifiers
+        name: Column(raw, found).as_ids(rows)
+        for name in learner.task.identifiers
         if (found := find_column(name, raw.names))
     }
-    levels = familiarity(learner, table.values[rows], ids)
+    asked = [query.row for query, answer in learner.history if answer and query.row is not None]
+    levels = familiarity(learner.problem, asked, table.values[rows], ids)
     is_right = predicted[rows] == truth[rows]
 
     def score(level: Familiarity) -> str:
@@ -124,7 +124,7 @@ def _show_accuracy(
 
 def _true_classes(screen: Screen, learner: ActiveLearner, raw: RawTable) -> Floats:
     name, classes = (
-        find_column(learner.snapshot.target or "", raw.names),
+        find_column(learner.task.target or "", raw.names),
         learner.problem.labels.classes,
     )
     if name is None:

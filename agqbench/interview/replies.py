@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from enum import Enum
 
-from agqbench.carry_over import is_against_the_rest
-from agqbench.data.labels import find_class
-from agqbench.data.spelling import category_name, tidy
+from agqbench.data.labels import find_class, is_against_the_rest
+from agqbench.data.spelling import tidy, truth_of
 from agqbench.queries import Answer, Kind, Query
 from agqbench.support.errors import AgqbenchError, unknown_name
 
@@ -20,7 +19,6 @@ class Command(Enum):
 
 _COMMANDS = {each.value: each for each in Command} | {"exit": Command.QUIT, "?": Command.HELP}
 _YES_NO = {"yes": True, "y": True, "no": False, "n": False}
-_OPPOSITES = {"yes": "no", "y": "no", "no": "yes", "true": "false", "false": "true"}
 _SHARE_WORDS = {"all": 1.0, "half": 0.5, "none": 0.0}
 _NUMBER = r"(\d{1,20}(?:[.,]\d{1,20})?|[.,]\d{1,20})"
 _SHARE = re.compile(rf"{_NUMBER}(?: ?(%|percent)| ?(?:/|in|of|out of) ?([1-9]\d{{0,20}}))?")
@@ -68,14 +66,10 @@ def expected_reply(query: Query, classes: Sequence[str]) -> str:
 
 def _class(text: str, classes: Sequence[str]) -> str | None:
     names = [tidy(name) for name in classes]
-    spelled_out = {"y": "yes", "n": "no"}.get(text.casefold(), text)
-    for spelling in (text, text.strip("\"'"), spelled_out, category_name(text)):
+    for spelling in (text, text.strip("\"'")):
         if (found := find_class(spelling, names)) is not None:
             return classes[found]
-    if (
-        is_against_the_rest(classes)
-        and _OPPOSITES.get(classes[0].casefold()) == spelled_out.lower()
-    ):
+    if is_against_the_rest(classes) and {truth_of(text), truth_of(classes[0])} == {True, False}:
         return classes[1]
     return None
 

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from agqbench.carry_over import SetAside
-from agqbench.data.labels import UNKNOWN
+from agqbench.data.column import Column
+from agqbench.data.labels import UNKNOWN, is_against_the_rest
+from agqbench.data.raw import RawTable
+from agqbench.data.roles import Role
 from agqbench.data.table import Attribute, Table
+from agqbench.data.task import Task
 from agqbench.interview.movement import Movement
 from agqbench.interview.screen import Screen, by_class, percent
-from agqbench.interview.sheet import Sheet
+from agqbench.loop.carry_over import SetAside
 from agqbench.queries import Kind, Query
-from agqbench.strategies.base import Problem
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.text import as_text, counted
 
@@ -20,24 +22,23 @@ _EXAMPLE_ROWS = 4
 _CATEGORIES_NAMED = 4
 
 
-def show_sheet(screen: Screen, sheet: Sheet, used: Table) -> None:
-    snapshot, names = sheet.snapshot, sheet.raw.names
-    table, labels = snapshot.table, snapshot.labels
-    screen.say(
-        f"{sheet.path}: {counted(len(table), 'row')}, {counted(len(names), 'column')}", "bold"
-    )
-    readings = {name: f"left out: {reason}" for name, reason in sheet.left_out.items()}
+def show_reading(screen: Screen, raw: RawTable, task: Task, used: Table) -> None:
+    table, labels, names = task.table, task.labels, raw.names
+    screen.say(f"{raw.path}: {counted(len(table), 'row')}, {counted(len(names), 'column')}", "bold")
+    readings = {name: f"left out: {reason}" for name, reason in task.left_out.items()}
     readings |= dict.fromkeys(table.names, "left out: the same in every row")
     for attribute, column in zip(used.attributes, used.values.T, strict=True):
         readings[attribute.name] = _reading(attribute, column)
-    readings[str(snapshot.target)] = "the target"
+    readings[str(task.target)] = "the target"
     screen.grid([["column", *names], ["read as", *(readings[name] for name in names)]], 2)
     unknown, *known = np.bincount(labels.codes - UNKNOWN, minlength=len(labels.classes) + 1)
     counts = by_class(known, labels.classes)
-    new = "" if snapshot.target in names else " (not in the table)"
-    screen.say(f"Target {snapshot.target}{new}: {counts}, {unknown:,} unknown.")
-    if sheet.the_rest:
-        screen.say(f"These count as {labels.classes[1]}: {', '.join(sheet.the_rest)}.", "yellow")
+    new = "" if task.target in names else " (not in the table)"
+    screen.say(f"Target {task.target}{new}: {counts}, {unknown:,} unknown.")
+    if is_against_the_rest(labels.classes) and task.target in names:
+        shown = Column(raw, str(task.target)).categories().categories
+        if the_rest := [name for name in shown if name not in labels.classes]:
+            screen.say(f"These count as {labels.classes[1]}: {', '.join(the_rest)}.", "yellow")
 
 
 def show_set_aside(screen: Screen, set_aside: Sequence[SetAside]) -> None:
@@ -48,9 +49,7 @@ def show_set_aside(screen: Screen, set_aside: Sequence[SetAside]) -> None:
         screen.say(f"    Does not apply: {reason}", "yellow")
 
 
-def show_question(
-    screen: Screen, sheet: Sheet, problem: Problem, query: Query, number: int
-) -> None:
+def show_question(screen: Screen, raw: RawTable, problem: Task, query: Query, number: int) -> None:
     screen.say()
     screen.say(f"Question {number}. {query}", "bold")
     source = np.array([] if query.row is None else [query.row], dtype=np.intp)
@@ -60,8 +59,8 @@ def show_question(
     ending = ", such as:" if len(rows) > len(shown) else ":" if len(shown) else "."
     screen.say(f"It covers {len(rows):,} of {counted(len(problem.table), 'row')}{ending}")
     if len(shown):
-        _show_rows(screen, sheet, query, shown)
-        _explain_percentages(screen, sheet, query, shown[0])
+        _show_rows(screen, raw, problem, query, shown)
+        _explain_percentages(screen, raw, query, shown[0])
 
 
 def show_rules(screen: Screen, movement: Movement, classes: Sequence[str]) -> None:
@@ -94,21 +93,20 @@ def _reading(attribute: Attribute, column: Floats) -> str:
     return f"categories: {', '.join(named)}{f' and {len(more):,} more' if more else ''}{missing}"
 
 
-def _show_rows(screen: Screen, sheet: Sheet, query: Query, rows: Ints) -> None:
+def _show_rows(screen: Screen, raw: RawTable, task: Task, query: Query, rows: Ints) -> None:
     """As the user wrote them: the IDs first, then the columns that the question names."""
-    raw, identifiers = sheet.raw, sheet.snapshot.identifiers
     asked = [condition.attribute for condition in query.conditions]
     cells = raw.cells.iloc[rows]
     columns = [[raw.line_word, *map(str, raw.lines[rows])]]
-    for name in dict.fromkeys([*identifiers, *asked, *raw.names]):
-        if name != sheet.snapshot.target:
+    for name in dict.fromkeys([*task.identifiers, *asked, *raw.names]):
+        if name != task.target and task.left_out.get(name) is not Role.IGNORED:
             texts = cells[name].astype(object).fillna("").map(as_text)
             columns.append([name, *map(str.strip, texts)])
-    screen.grid(columns, 1 + len(identifiers))
+    screen.grid(columns, 1 + len(task.identifiers))
 
 
-def _explain_percentages(screen: Screen, sheet: Sheet, query: Query, row: int) -> None:
+def _explain_percentages(screen: Screen, raw: RawTable, query: Query, row: int) -> None:
     """Beside cells such as 14%, a bound of 0.1 would be taken for 0.1%."""
     for name, _, value in query.conditions:
-        if isinstance(value, float) and value and "%" in str(sheet.raw.cells[name].iloc[row]):
+        if isinstance(value, float) and value and "%" in str(raw.cells[name].iloc[row]):
             screen.say(f"In {name}, {as_text(value)} means {100 * value:g}%.")

@@ -27,7 +27,6 @@ _EXACT_IN_A_SHEET = 10**15
 
 
 class Output(NamedTuple):
-    source: Path
     raw: RawTable
     decimal: str
     numeric: Collection[str]
@@ -36,7 +35,7 @@ class Output(NamedTuple):
 
     @property
     def was_delimited(self) -> bool:
-        return self.source.suffix.lower() not in _NOT_DELIMITED
+        return self.raw.path.suffix.lower() not in _NOT_DELIMITED
 
 
 def writer_for(path: Path) -> Callable[[Output], None]:
@@ -72,7 +71,7 @@ def _delimited(output: Output, path: Path, delimiter: str) -> None:
         else:
             text = pa.array(added).cast(pa.string())
             columns[name] = pc.replace_substring(text, ".", ",") if output.decimal == "," else text
-    with output.source.open("rb") as source:  # Excel needs the mark to read UTF-8.
+    with output.raw.path.open("rb") as source:  # Excel needs the mark to read UTF-8.
         mark = codecs.BOM_UTF8 if source.read(3) == codecs.BOM_UTF8 else b""
     write_csv(pa.table(columns), path, delimiter, mark)
 

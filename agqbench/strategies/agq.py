@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import Field
 
 from agqbench.data.marginals import Marginals
+from agqbench.data.task import Task
 from agqbench.learners.base import Model
 from agqbench.learners.probes import probe
 from agqbench.learners.registry import LearnerSpec
 from agqbench.queries import Answer, Kind, Query
-from agqbench.strategies.base import Problem
 from agqbench.strategies.pool import Pool
 from agqbench.support.arrays import Floats
 
@@ -53,7 +53,7 @@ class AGQ(Pool):
         """The mean squared change in probability below which an attribute is a don't-care."""
         samples: int = Field(100, ge=1, le=10_000)
 
-    def __init__(self, problem: Problem, options: Any) -> None:
+    def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
         self._marginals = Marginals(self.table)
         self._most_examples = min(_MOST_EXAMPLES, len(self.examples) // 2)

@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import Field
 
+from agqbench.data.task import Task
 from agqbench.queries import Answer, Query
 from agqbench.strategies.agq import AGQ
-from agqbench.strategies.base import Problem
 
 _ROUNDING = 1e-9
 
@@ -19,7 +19,7 @@ class AGQOpt(AGQ):
     class Options(AGQ.Options):
         certainty: float = Field(0.95, gt=0, le=1)
 
-    def __init__(self, problem: Problem, options: Any) -> None:
+    def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
         self._found: tuple[tuple[int, int], list[int]] | None = None
         self._narrower: Query | None = None

@@ -2,29 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import numpy as np
-
 from agqbench.data.labels import Labels
-from agqbench.data.table import Table
+from agqbench.data.task import Task
 from agqbench.queries import Answer, Kind, Query
 from agqbench.support.arrays import Floats, Ints
-from agqbench.support.seeds import derive_rng
 from agqbench.support.settings import Settings
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """All that a strategy ever sees, answers apart: no test row and no pool label."""
-
-    table: Table
-    labels: Labels
-    seed: int
-
-    def rng(self, *purpose: int | str) -> np.random.Generator:
-        return derive_rng(self.seed, *purpose)
 
 
 class Strategy(ABC):
@@ -41,7 +25,7 @@ class Strategy(ABC):
     class Options(Settings):
         pass
 
-    def __init__(self, problem: Problem, options: Any) -> None:
+    def __init__(self, problem: Task, options: Any) -> None:
         self.problem = problem
         self.options = options
         self.examples_added = 0

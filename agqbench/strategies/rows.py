@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from agqbench.data.labels import UNKNOWN
+from agqbench.data.task import Task
 from agqbench.learners.base import ClassShares, Model
 from agqbench.learners.registry import LearnerSpec
 from agqbench.queries import Answer, Kind, Query
-from agqbench.strategies.base import Problem, Strategy
+from agqbench.strategies.base import Strategy
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.seeds import derive_seed
@@ -23,7 +24,7 @@ class RowStrategy(Strategy):
     class Options(Strategy.Options):
         learner: LearnerSpec = LearnerSpec(use="bagged-c45")
 
-    def __init__(self, problem: Problem, options: Any) -> None:
+    def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
         self.table, self.classes = problem.table, problem.labels.classes
         self.in_pool = problem.labels.codes == UNKNOWN

@@ -4,10 +4,10 @@ import numpy as np
 
 from agqbench.data.labels import UNKNOWN, Labels
 from agqbench.data.table import Attribute, Table
+from agqbench.data.task import Task
 from agqbench.learners.logistic import Logistic
 from agqbench.oracles.ambiguous import AmbiguousOracle
 from agqbench.oracles.base import Knowledge, OracleOptions
-from agqbench.strategies.base import Problem
 
 MIXED = (0, 2, 3, 0, 4, 0)
 
@@ -33,7 +33,7 @@ def labelled_table(seed=1, rows=80, arities=MIXED, missing=0.0):
 
 def problem_of(table, codes, known=10, positive=1):
     shown = np.where(np.arange(len(table)) < known, codes, UNKNOWN)
-    return Problem(table, Labels(("well", "ill"), shown, positive), seed=1)
+    return Task(table, Labels(("well", "ill"), shown, positive), seed=1)
 
 
 def oracle_of(table, codes, model=None, classes=("well", "ill")):

@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 
 from agqbench import load_dataset
 from agqbench.data import numerals
-from agqbench.data.dataset import ReadOptions, read_like, to_dataset
+from agqbench.data.file_inputs import task_from_file
 from agqbench.data.files import read_raw
+from agqbench.data.reading import ReadOptions, read_like, type_columns
 from agqbench.data.table import Attribute
+from agqbench.data.task import TaskOptions
 from agqbench.support.errors import AgqbenchError
 
 
@@ -122,8 +124,11 @@ def test_categories_do_not_depend_on_row_order(load, cells, categories):
 def test_what_is_left_out_and_why(load, name, cells, reason):
     dataset = load(table(cells, name))
     assert (dataset.left_out, list(dataset.features)) == ({name: reason}, ["other"])
-    if reason == "an identifier":
-        assert list(dataset.identifiers[name]) == list(map(str, cells))
+
+
+def test_ids_are_kept_as_they_were_written(save):
+    task = task_from_file(read_raw(save(table(["007", "08", "9"], "id"))), TaskOptions())
+    assert task.identifiers == {"id": ["007", "08", "9"]}
 
 
 @pytest.mark.parametrize("name", ["acid", "paid", "body_mass_index", "idle"])
@@ -136,7 +141,7 @@ def test_overrides_beat_every_guess(load):
     assert list(load(content, numeric="ID").features["id"]) == [10, 2, 7]
     assert list(load(content, nominal=["id"]).features["id"]) == ["10", "2", "7"]
     ignored = load(content, ignore=["id"])
-    assert (ignored.left_out, list(ignored.identifiers)) == ({"id": "ignored as asked"}, ["id"])
+    assert ignored.left_out == {"id": "ignored as asked"}
 
 
 @pytest.mark.parametrize(
@@ -169,11 +174,11 @@ def test_a_target_of_amounts_loads_but_is_not_classes(load, save):
 
 def test_the_target_may_be_absent_but_not_misspelt(save):
     raw = read_raw(save("age,outcome\n1,a\n2,b\n"))
-    dataset = to_dataset(raw, ReadOptions(target="risk"), name="t", target_may_be_absent=True)
+    dataset = type_columns(raw, ReadOptions(target="risk"), target_may_be_absent=True)
     assert list(dataset.features) == ["age", "outcome"]
     assert (dataset.target.name, list(dataset.target.isna())) == ("risk", [True, True])
     with pytest.raises(AgqbenchError, match=r"Did you mean 'outcome'.*a new column"):
-        to_dataset(raw, ReadOptions(target="outcom"), name="t", target_may_be_absent=True)
+        type_columns(raw, ReadOptions(target="outcom"), target_may_be_absent=True)
 
 
 def test_read_like_follows_the_attributes(save):

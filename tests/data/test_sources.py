@@ -7,6 +7,7 @@ from agqbench import load_dataset
 from agqbench.cli.datasets import datasets
 from agqbench.data.catalogue import CATALOGUE
 from agqbench.data.frames import to_table
+from agqbench.data.reading import ReadOptions
 from agqbench.data.sources import DatasetLoader
 from agqbench.support.errors import AgqbenchError
 
@@ -41,7 +42,7 @@ def test_the_synthetic_set_brings_its_true_function():
         value = min(row.X2, row.X4) if row.X3 == "1" else max(row.X1, row.X5)
         assert label == {"1": "positive", "0": "negative"}[value]
     assert list(dataset.target.cat.categories) == ["positive", "negative"]
-    truth = pickle.loads(pickle.dumps(dataset.truth))
+    truth = pickle.loads(pickle.dumps(DatasetLoader().truth("synthetic", ReadOptions())))
     assert list(truth(to_table(dataset.features.iloc[:, ::-1]))) == list(dataset.target.cat.codes)
 
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from agqbench import ActiveLearner, AgqbenchError
 from agqbench.data.frames import to_table
 from agqbench.data.labels import Labels
-from agqbench.journal import Journal, Setup
-from agqbench.snapshot import Snapshot
+from agqbench.data.task import Task
+from agqbench.loop.journal import Journal, Setup
+from agqbench.loop.snapshot import have_same_lines
 from tests.interview.clinic import FEATURES, patients, teach
 
 FRAME = patients(12)
@@ -31,12 +32,12 @@ def test_a_snapshot_comes_back_exactly(tmp_path_factory, rows):
     numbers, words, ids = map(list, zip(*rows, strict=True))
     frame = pd.DataFrame({"x": np.array(numbers, float), "\n": pd.Series(words, dtype=object)})
     labels = Labels(("a", "é"), np.arange(len(rows)) % 3 - 1, 1)
-    snapshot = Snapshot(to_table(frame), labels, "y", {"id": ids})
+    snapshot = Task(to_table(frame), labels, "y", {"id": ids})
     path = tmp_path_factory.mktemp("snapshot") / "journal"
     Journal(path).update(Setup("pool", {}, 0), snapshot)
-    back = Journal(path).snapshot
+    back = Journal(path).task
     np.testing.assert_array_equal(back.table.values, snapshot.table.values)
-    assert back.equals(snapshot)
+    assert have_same_lines(back, snapshot)
     assert all(json.loads(line) for line in path.read_bytes().splitlines())
 
 

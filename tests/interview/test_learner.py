@@ -152,8 +152,9 @@ def test_a_question_is_about_a_class_that_the_labels_can_be_compared_with(ill, w
     learner = teach(ActiveLearner(X, classes=[ill, well], journal=tmp_path / "j"), frame, 20)
     assert (learner.predict(X) == frame.outcome).mean() > 0.85
     query = learner.ask()
-    assert (query.about, type(query.about)) == (ill, type(ill))
-    assert str(query).endswith(f"what share are {ill}?")
+    about = well if well == 1 else ill
+    assert (query.about, type(query.about)) == (about, type(ill))
+    assert str(query).endswith(f"what share are {about}?")
     assert ActiveLearner.load(tmp_path / "j").ask() == query
     learner.tell(Query(Kind.ROW_SHARE, (Condition("age", "<=", 33.5),), ill), 0)
     assert learner.history[-1].answer.value == {str(ill): 0}

@@ -26,8 +26,8 @@ def test_format_1_still_opens(name, answers):
     assert [step.answer for step in learner.history] == [
         None if value is None else Answer(value) for value in answers
     ]
-    assert learner.snapshot.table.names == tuple(FEATURES)
-    assert learner.snapshot.identifiers["patient_id"][0] == "P0100"
+    assert learner.task.table.names == tuple(FEATURES)
+    assert learner.task.identifiers["patient_id"][0] == "P0100"
 
 
 @pytest.mark.parametrize("name", PREDICTIONS)

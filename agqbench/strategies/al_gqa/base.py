@@ -9,10 +9,11 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from agqbench.data.labels import UNKNOWN, Labels
+from agqbench.data.task import Task
 from agqbench.learners.encoding import Standardizer, with_intercept
 from agqbench.queries import Answer, Condition, Kind, Query
 from agqbench.strategies.al_gqa.corners import Levels
-from agqbench.strategies.base import Problem, Strategy
+from agqbench.strategies.base import Strategy
 from agqbench.support import limits
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.errors import AgqbenchError
@@ -41,7 +42,7 @@ class LinearStrategy(Strategy):
         rows: CountOrAll = 500
         """How many pool rows, drawn anew for each question, the search starts from."""
 
-    def __init__(self, problem: Problem, options: Any) -> None:
+    def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
         self.table, labels = problem.table, problem.labels
         self.positive = labels.classes[labels.focus]

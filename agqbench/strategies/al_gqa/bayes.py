@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
+from agqbench.data.task import Task
 from agqbench.learners.gaussian import Gaussian, Reals, row_dots
 from agqbench.queries import Kind
 from agqbench.strategies.al_gqa.base import MOST_REFERENCE_ROWS, CountOrAll, LinearStrategy
@@ -13,7 +14,6 @@ from agqbench.strategies.al_gqa.corners import Levels
 from agqbench.strategies.al_gqa.posterior import ANSWER_NOISE, LABEL_NOISE, Evidence, Posterior
 from agqbench.strategies.al_gqa.search import generalize
 from agqbench.strategies.al_gqa.worst_corner import WorstCorner, normal_density
-from agqbench.strategies.base import Problem
 from agqbench.support.arrays import Bools, Floats
 
 _PRIOR_VARIANCE = 0.3
@@ -31,7 +31,7 @@ class ALGQABayes(LinearStrategy):
         rows: CountOrAll = 1_000
         """How many pool rows, drawn anew for each question, the search starts from."""
 
-    def __init__(self, problem: Problem, options: Any) -> None:
+    def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
         self.posterior = Posterior(self._prior(), self.levels)
         count = len(self.labelled)

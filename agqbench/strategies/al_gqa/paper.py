@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import Field
 from scipy.special import expit
 
+from agqbench.data.task import Task
 from agqbench.queries import Kind
 from agqbench.strategies.al_gqa.base import CountOrAll, LinearStrategy
 from agqbench.strategies.al_gqa.objective import Alphas, CornerSets, Objective
 from agqbench.strategies.al_gqa.scores import FastScore, RefitScore
 from agqbench.strategies.al_gqa.search import generalize
-from agqbench.strategies.base import Problem
 from agqbench.support.arrays import Bools, Floats
 
 LEAST_GAIN = 0.01
@@ -34,7 +34,7 @@ class ALGQAUniform(LinearStrategy):
         alpha3: float | None = Field(None, ge=0, le=_LARGEST_ALPHA)
         """The weight of each unlabelled row's entropy."""
 
-    def __init__(self, problem: Problem, options: Any) -> None:
+    def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
         self._signed = self.labelled * self.signs[:, np.newaxis]
         self.questions = CornerSets(self.labelled[:0])

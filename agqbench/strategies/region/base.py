@@ -7,11 +7,12 @@ import numpy as np
 from pydantic import Field
 
 from agqbench.data.labels import UNKNOWN
+from agqbench.data.task import Task
 from agqbench.learners.gaussian import Reals
 from agqbench.learners.share_classifier import ShareClassifier
 from agqbench.learners.share_model import Prior
 from agqbench.queries import Answer, Kind, Query
-from agqbench.strategies.base import Problem, Strategy
+from agqbench.strategies.base import Strategy
 from agqbench.strategies.region.value import Value
 from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError
@@ -31,7 +32,7 @@ class OnRegionLearner(Strategy):
         sample: int = Field(SAMPLE, ge=100, le=20_000)
         """The most rows that stand for the table in fitting and choosing."""
 
-    def __init__(self, problem: Problem, options: Any) -> None:
+    def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
         self.order = problem.rng("sample").permutation(len(problem.table))
         self.learner = ShareClassifier(

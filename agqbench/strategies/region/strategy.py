@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from agqbench.data.task import Task
 from agqbench.queries import Answer, Kind, Query
-from agqbench.strategies.base import Problem
 from agqbench.strategies.region.base import OnRegionLearner
 from agqbench.strategies.region.conditions import Vocabulary
 from agqbench.strategies.region.search import Search, fingerprint
@@ -29,7 +29,7 @@ class Region(OnRegionLearner):
         noise: float = Field(0.1, ge=0, le=1)
         """The standard deviation that is assumed for the error of an answer."""
 
-    def __init__(self, problem: Problem, options: Any) -> None:
+    def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
         self._noise = float(options.noise) ** 2
         self._asked: dict[int, set[bytes]] = {code: set() for code in self.learner.models}

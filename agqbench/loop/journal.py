@@ -13,8 +13,10 @@ from filelock import FileLock, Timeout
 from pydantic_core import from_json, to_json
 
 from agqbench import __version__
+from agqbench.data.task import Task
+from agqbench.loop.rows import RowRecord
+from agqbench.loop.snapshot import Fields, have_same_lines, packed, task_from_lines, task_lines
 from agqbench.queries import Answer, Condition, Kind, Query
-from agqbench.snapshot import Line, RowRecord, Snapshot, packed
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.plugins import split_path
 
@@ -59,7 +61,7 @@ class Journal:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
         self.setup: Setup | None = None
-        self.snapshot: Snapshot | None = None
+        self.task: Task | None = None
         self.tables = 0
         self.entries: dict[int, Entry] = {}
         """By number, without those that were undone."""
@@ -94,25 +96,23 @@ class Journal:
         finally:
             self._lock.release()
 
-    def holds(self, snapshot: Snapshot) -> bool:
-        return self.snapshot is not None and (
-            self.snapshot is snapshot or self.snapshot.equals(snapshot)
-        )
+    def holds(self, task: Task) -> bool:
+        return self.task is not None and (have_same_lines(self.task, task))
 
-    def update(self, setup: Setup, snapshot: Snapshot) -> None:
+    def update(self, setup: Setup, task: Task) -> None:
         """Record whichever of the two is new."""
         if setup != self.setup:
             self._append([{"type": "setup", **setup._asdict(), "agqbench": __version__}])
             self.setup = setup
-        if not self.holds(snapshot):
-            self._append(snapshot.to_lines())
+        if not self.holds(task):
+            self._append(task_lines(task))
             self.tables += 1
-        self.snapshot = snapshot
+        self.task = task
 
     def record(self, step: Step) -> int:
-        assert self.snapshot is not None
+        assert self.task is not None
         query, answer = step
-        row = None if query.row is None else self.snapshot.record(query.row)
+        row = None if query.row is None else RowRecord.of(self.task, query.row)
         line = {
             "type": "skip" if answer is None else "answer",
             "number": self._last_number + 1,
@@ -121,13 +121,11 @@ class Journal:
             "kind": query.kind,
             "conditions": query.conditions,
             "about": query.about,
-            "row": None if row is None else {"position": query.row, **row._asdict()},
+            "row": None if row is None else row._asdict(),
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         self._append([line])
-        self._add(
-            Entry(self._last_number + 1, step, row, self.tables, self.snapshot.labels.classes)
-        )
+        self._add(Entry(self._last_number + 1, step, row, self.tables, self.task.labels.classes))
         return self._last_number
 
     def undo(self, number: int) -> None:
@@ -138,7 +136,7 @@ class Journal:
         self.entries[entry.number] = entry
         self._last_number = max(self._last_number, entry.number)
 
-    def _append(self, lines: Iterable[Line]) -> None:
+    def _append(self, lines: Iterable[Fields]) -> None:
         is_new = not self._sound_size
         with self.held():
             try:
@@ -159,7 +157,7 @@ class Journal:
     def _read(self) -> None:
         if not self._file.is_file():
             raise AgqbenchError(f"{self.path} is not a file.")
-        columns: list[Line] = []
+        columns: list[Fields] = []
         with self._file.open("rb") as file:
             self._check_header(file.readline(_LONGEST_HEADER))
             file.seek(0)
@@ -194,7 +192,7 @@ class Journal:
                 f"format {FORMAT}. Upgrade agqbench."
             )
 
-    def _apply(self, line: Line, columns: list[Line]) -> None:
+    def _apply(self, line: Fields, columns: list[Fields]) -> None:
         match line["type"]:
             case "agqbench-journal":
                 pass
@@ -203,11 +201,11 @@ class Journal:
             case "column":
                 columns.append(packed(line))
             case "table":
-                self.snapshot = Snapshot.from_lines(columns, line)
+                self.task = task_from_lines(columns, line)
                 self.tables += 1
                 columns.clear()
-            case "answer" | "skip" if self.setup and self.snapshot:
-                self._add(_to_entry(line, self.tables, self.snapshot.labels.classes))
+            case "answer" | "skip" if self.setup and self.task:
+                self._add(_to_entry(line, self.tables, self.task.labels.classes))
             case "undo":
                 self.entries.pop(line["number"], None)
             case other:
@@ -224,12 +222,14 @@ def _parse(text: bytes) -> Any:
     return from_json(text.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
 
 
-def _to_entry(line: Line, table: int, classes: tuple[str, ...]) -> Entry:
+def _to_entry(line: Fields, table: int, classes: tuple[str, ...]) -> Entry:
     row = line["row"]
     conditions = tuple(Condition(str(name), *test) for name, *test in line["conditions"])
     query = Query(Kind(line["kind"]), conditions, line["about"], row and int(row["position"]))
     step = Step(query, Answer(line["answer"]) if line["type"] == "answer" else None)
-    record = row and RowRecord(dict(row["ids"]), dict(row["values"]), int(row["copies"]))
+    record = row and RowRecord(
+        int(row["position"]), dict(row["ids"]), dict(row["values"]), int(row["copies"])
+    )
     return Entry(int(line["number"]), step, record, table, classes)
 
 

@@ -1,8 +1,7 @@
 """A file's cells turned into typed features and a target."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,7 @@ from agqbench.data.raw import RawTable
 from agqbench.data.roles import Role, guess_role, is_measurement
 from agqbench.data.spelling import find_column, require_column
 from agqbench.data.table import Attribute, Table
-from agqbench.support import limits
-from agqbench.support.arrays import Floats, Ints
+from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError, nearest, unknown_name, within
 from agqbench.support.settings import Settings
 from agqbench.support.text import as_text
@@ -48,34 +46,28 @@ class ReadOptions(Settings):
         return list(map(cls._name_as_text, names)) if isinstance(names, list | tuple) else names
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    name: str
+class TypedColumns(NamedTuple):
+    """A file as a Python user would hold it."""
+
     features: pd.DataFrame
     """Each column is float64, or categories named by text."""
     target: pd.Series
     """Categories named by text; NaN where blank."""
-    identifiers: pd.DataFrame
-    """The ID columns as text, to show to an expert."""
-    left_out: dict[str, str]
-    """Why each other column is not a feature."""
-    truth: Callable[[Table], Ints] | None = None
-    """The true class of any row, as a position in the target's categories, where it is known."""
+    left_out: dict[str, Role]
 
 
-def to_dataset(
+def type_columns(
     raw: RawTable,
     options: ReadOptions,
     *,
-    name: str,
     target_may_be_absent: bool = False,
     target_may_be_numeric: bool = False,
-) -> Dataset:
+) -> TypedColumns:
     target_name = _target_name(raw.names, options.target, target_may_be_absent)
     stated = _stated_roles(raw.names, options)
     target = _read_target(raw, target_name, stated.get(target_name), options, target_may_be_numeric)
     features: dict[str, Any] = {}
-    identifiers, left_out = {}, {}
+    left_out: dict[str, Role] = {}
     for column in (Column(raw, each, options.decimal) for each in raw.names if each != target_name):
         role = stated.get(column.name) or guess_role(column)
         if role is Role.NUMERIC:
@@ -86,24 +78,16 @@ def to_dataset(
                     "of the cells above. Remove it."
                 )
         elif role is Role.NOMINAL:
-            features[column.name] = _categories(column, "Use `ignore` to leave the column out.")
+            features[column.name] = column.categories()
         else:
-            left_out[column.name] = role.value
-        if role is Role.IDENTIFIER or (role is Role.IGNORED and _identifies(column)):
-            identifiers[column.name] = pd.array(column.text.fill_null(""), dtype="str")
+            left_out[column.name] = role
     if not features:
         reasons = "".join(f" {each!r} is {reason}." for each, reason in left_out.items())
         raise AgqbenchError(
             f"no column is left to predict {target_name!r} from.{reasons:.500} "
             "Add columns, or list some under `nominal` or `numeric`."
         )
-    return Dataset(
-        name,
-        pd.DataFrame(features, copy=False),
-        target,
-        pd.DataFrame(identifiers, index=target.index),
-        left_out,
-    )
+    return TypedColumns(pd.DataFrame(features, copy=False), target, left_out)
 
 
 def read_like(raw: RawTable, attributes: Sequence[Attribute], decimal: str | None = None) -> Table:
@@ -158,13 +142,7 @@ def _read_target(
             "is the target, but it is numeric: it holds amounts, not classes. Name another "
             "column with `target`, or list it under `nominal` if each number is a class."
         )
-    return pd.Series(_categories(column, "Is this the right target column?"), name=name)
-
-
-def _categories(column: Column, fix: str) -> pd.Categorical:
-    distinct = len(column.spellings[1])
-    limits.check(distinct, limits.CATEGORIES, f"categories in {column.name!r}", fix)
-    return column.categories()
+    return pd.Series(column.categories(), name=name)
 
 
 def _ends_in_its_total(numbers: Floats) -> bool:
@@ -175,11 +153,3 @@ def _ends_in_its_total(numbers: Floats) -> bool:
         and np.isclose(above.sum(), last, rtol=1e-4, atol=0)
         and abs(last) > 2 * np.abs(above).max()
     )
-
-
-def _identifies(column: Column) -> bool:
-    """An ignored ID column is still worth showing. Any other may be unreadable."""
-    try:
-        return guess_role(column) is Role.IDENTIFIER
-    except AgqbenchError:
-        return False

@@ -6,18 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, get_args
 
-import numpy as np
-
-from agqbench.data.labels import UNKNOWN, find_class
-from agqbench.data.spelling import find_category, find_column
+from agqbench.data.labels import UNKNOWN, find_class, is_against_the_rest
+from agqbench.data.spelling import find_column
 from agqbench.data.table import Attribute
-from agqbench.journal import Entry, Journal, Step
+from agqbench.data.task import Task
+from agqbench.loop.journal import Entry, Journal, Step
 from agqbench.queries import Answer, Condition, Kind, Operator, Query
-from agqbench.snapshot import RowRecord, Snapshot
-from agqbench.strategies.base import Problem
-from agqbench.support.arrays import Bools
 from agqbench.support.errors import AgqbenchError, unknown_name
-from agqbench.support.text import as_text
 
 
 class SetAside(NamedTuple):
@@ -27,24 +22,14 @@ class SetAside(NamedTuple):
     reason: str
 
 
-def most_typos(columns: int) -> int:
-    """In how many cells two rows with one ID may differ. Beyond it, the ID has been reused."""
-    return min(columns - 1, max(1, columns // 5))
-
-
-def is_against_the_rest(classes: Sequence[str]) -> bool:
-    """Whether the second of two classes stands for all classes but the first."""
-    return list(classes[1:]) == [f"not {classes[0]}"]
-
-
 def carry_over(
-    journal: Journal, snapshot: Snapshot, problem: Problem
+    journal: Journal, task: Task, problem: Task
 ) -> tuple[dict[int, Step], list[SetAside]]:
     """The steps that apply, by their number and in terms of `problem`, and the other answers."""
-    present_table = journal.tables if journal.holds(snapshot) else None
+    present_table = journal.tables if journal.holds(task) else None
     entries = journal.entries.values()
     current = [entry for entry in entries if entry.table == present_table]
-    translator = _Translator(snapshot, problem, {entry.step.query.row for entry in current})
+    translator = _Translator(task, problem, {entry.step.query.row for entry in current})
     steps, set_aside = {}, []
     for entry in entries:
         try:
@@ -57,7 +42,7 @@ def carry_over(
     return steps, set_aside
 
 
-def check_query(query: Query, problem: Problem) -> None:
+def check_query(query: Query, problem: Task) -> None:
     """Refuse a question that does not fit the problem's table and classes."""
     table, classes = problem.table, problem.labels.classes
     for condition in query.conditions:
@@ -90,14 +75,14 @@ def _can_test(attribute: Attribute, condition: Condition) -> bool:
 class _Translator:
     """Puts steps about an earlier table in terms of the present one, or says why it cannot."""
 
-    def __init__(self, snapshot: Snapshot, problem: Problem, taken: set[int | None]) -> None:
+    def __init__(self, task: Task, problem: Task, taken: set[int | None]) -> None:
         self.classes = problem.labels.classes
-        self._snapshot, self._table, self._labels = snapshot, problem.table, problem.labels
+        self._snapshot, self._table, self._labels = task, problem.table, problem.labels
         self._taken = taken
 
     def step(self, entry: Entry) -> Step:
         query, answer = entry.step
-        row = None if entry.row is None else self._find(entry.row, query.row or 0)
+        row = None if entry.row is None else entry.row.find(self._snapshot, self._taken)
         if query.kind is Kind.LABEL:
             if row is None:
                 raise AgqbenchError("its row is no longer in the table, or has changed too much.")
@@ -118,34 +103,12 @@ class _Translator:
         categories = self._table.attributes[self._table.position(name)].categories
         value = condition.value
         if categories and isinstance(value, str):
-            value = find_category(value, categories) or value
+            code = self._table.attributes[self._table.position(name)].find(value)
+            value = value if code is None else categories[code]
         elif value is not None and isinstance(value, str) == (categories is None):
             kind, flag = ("categories", "numeric") if categories else ("numbers", "nominal")
             raise AgqbenchError(f"{name!r} is now read as {kind}. List it under `{flag}`.")
         return Condition(name, condition.operator, value)
-
-    def _find(self, record: RowRecord, position: int) -> int | None:
-        """By ID and values; else by ID, allowing for corrected typos; else by values alone."""
-        table = self._snapshot.table
-        differences, compared = np.zeros(len(table), dtype=np.int32), 0
-        for old_name, value in record.values.items():
-            if name := find_column(old_name, table.names):
-                differences += ~_has_value(self._snapshot, name, value)
-                compared += 1
-        if 2 * compared < len(record.values):
-            return None
-        has_id = np.zeros(len(table), dtype=bool)
-        if names := [name for name in self._snapshot.identifiers if record.ids.get(name)]:
-            ids = [np.array(self._snapshot.identifiers[name], dtype=object) for name in names]
-            has_id = np.all([a == record.ids[b] for a, b in zip(ids, names, strict=True)], axis=0)
-        is_equal, is_close = differences == 0, differences <= most_typos(compared)
-        # IDs get renumbered or respelled. But if a copy is gone as well, so is this very case.
-        is_deleted = bool(names) and np.count_nonzero(is_equal) < record.copies
-        for matching in (has_id & is_equal, has_id & is_close, is_equal & (not is_deleted)):
-            if rows := [row for row in np.flatnonzero(matching).tolist() if row not in self._taken]:
-                codes = self._labels.codes
-                return min(rows, key=lambda row: (codes[row] != UNKNOWN, abs(row - position)))
-        return None
 
     def _in_present_classes(self, step: Step, earlier: Sequence[str]) -> Step:
         query, answer = step
@@ -185,16 +148,3 @@ class _Translator:
         if is_against_the_rest(classes) and find_class(classes[0], earlier) is not None:
             return classes[1]
         return None
-
-
-def _has_value(snapshot: Snapshot, name: str, value: str | float | None) -> Bools:
-    table = snapshot.table
-    categories = table.attributes[table.position(name)].categories
-    if value is None:
-        return Condition(name, "is missing").holds(table)
-    if categories is not None:
-        return Condition(name, "=", find_category(as_text(value), categories) or value).holds(table)
-    try:
-        return Condition(name, "=", value).holds(table)
-    except ValueError:  # A word, in a column that has since become numeric.
-        return np.zeros(len(table), dtype=bool)

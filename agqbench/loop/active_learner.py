@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,18 +12,19 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic_core import PydanticSerializationError
 
-from agqbench.carry_over import SetAside, carry_over, check_query
 from agqbench.data.frames import to_table
 from agqbench.data.labels import UNKNOWN
+from agqbench.data.python_inputs import task_from_python
 from agqbench.data.spelling import find_column
-from agqbench.journal import Journal, Setup, Step
-from agqbench.python_inputs import to_snapshot, with_class_name, with_class_value
+from agqbench.data.task import Task, TaskOptions
+from agqbench.loop.carry_over import SetAside, carry_over, check_query
+from agqbench.loop.journal import Journal, Setup, Step
 from agqbench.queries import Kind, Query
-from agqbench.snapshot import Snapshot
-from agqbench.strategies.base import Problem, Strategy
+from agqbench.strategies.base import Strategy
 from agqbench.strategies.registry import resolve_strategy
 from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError, within
+from agqbench.support.text import as_text
 
 
 class ActiveLearner:
@@ -46,24 +48,27 @@ class ActiveLearner:
         journal: str | os.PathLike[str] | None = None,
         **options: Any,
     ) -> None:
-        self._start(to_snapshot(X, y, classes, positive), Setup(strategy, options, seed))
+        self._start(
+            task_from_python(X, y, TaskOptions(classes=tuple(classes), positive=positive)),
+            Setup(strategy, options, seed),
+        )
         if journal is not None:
             self.resume(Journal(journal))
             for (query, answer), reason in self.set_aside:
                 warnings.warn(f"Not using {answer} for {str(query)!r}: {reason}", stacklevel=2)
 
     @classmethod
-    def of(cls, snapshot: Snapshot, setup: Setup) -> Self:
+    def of(cls, task: Task, setup: Setup) -> Self:
         """A learner without answers, for a table that is already read."""
         learner = cls.__new__(cls)
-        learner._start(snapshot, setup)
+        learner._start(task, setup)
         return learner
 
-    def _start(self, snapshot: Snapshot, setup: Setup) -> None:
+    def _start(self, task: Task, setup: Setup) -> None:
         self.strategy_class, self._options = resolve_strategy(setup.strategy, setup.options)
-        self.strategy_class.check(self._options, snapshot.labels)
-        self.snapshot = snapshot
-        self.problem = Problem(snapshot.table.informative(), snapshot.labels, int(setup.seed))
+        self.strategy_class.check(self._options, task.labels)
+        self.task = task
+        self.problem = replace(task, table=task.table.informative(), seed=int(setup.seed))
         self.history: list[Step] = []
         self.set_aside: list[SetAside] = []
         """The journal's answers that do not apply to this table."""
@@ -84,7 +89,7 @@ class ActiveLearner:
     @cached_property
     def classes_(self) -> NDArray[Any]:
         """The classes in their own type, in the order of `predict_proba`'s columns."""
-        values = list(self.snapshot.class_values or self.problem.labels.classes)
+        values = list(self.problem.labels.typed_classes)
         return pd.Series(values, dtype=object).infer_objects().to_numpy()
 
     @property
@@ -95,7 +100,12 @@ class ActiveLearner:
     def ask(self) -> Query | None:
         """The next question, or None when nothing is left to ask."""
         self._asked = self.strategy.ask()
-        return self._asked and with_class_value(self._asked, self.snapshot)
+        if self._asked is None or self._asked.about is None:
+            return self._asked
+        labels = self.problem.labels
+        return replace(
+            self._asked, about=labels.typed_classes[labels.classes.index(self._asked.about)]
+        )
 
     def tell(self, query: Query, answer: object) -> bool:
         """Learn from an answer, and say whether it counts on the learning curve."""
@@ -119,7 +129,7 @@ class ActiveLearner:
     def predict_proba(self, X: Any) -> Floats:
         """A DataFrame's columns are found by name, and an array's by position."""
         if isinstance(X, np.ndarray | list) and np.ndim(X) == 2:
-            X, names = pd.DataFrame(X, copy=False), self.snapshot.table.names
+            X, names = pd.DataFrame(X, copy=False), self.task.table.names
             if X.shape[1] != len(names):
                 raise AgqbenchError(f"X has {X.shape[1]} columns, not {len(names)}.")
             X.columns = names
@@ -132,7 +142,7 @@ class ActiveLearner:
         """Take up the journal's answers in place of any others, and record all further ones."""
         with journal.held():
             steps, self.set_aside = self._steps_in(journal)
-            journal.update(self._setup(), self.snapshot)
+            journal.update(self._setup(), self.task)
         self._journal, self._entry_numbers, self.history = journal, [*steps], [*steps.values()]
         self._forget_strategy()
 
@@ -148,7 +158,7 @@ class ActiveLearner:
             surplus = list(saved)[agreed:]
             if any(saved[number] not in self._undone + self.history for number in surplus):
                 raise AgqbenchError(f"{path} has answers that this learner lacks. Save elsewhere.")
-            journal.update(self._setup(), self.snapshot)
+            journal.update(self._setup(), self.task)
             for number in reversed(surplus):
                 journal.undo(number)
             for step in self.history[agreed:]:
@@ -161,7 +171,7 @@ class ActiveLearner:
         A journal that names a strategy or a learner from outside agqbench needs `trust_code`.
         """
         journal = Journal(path)
-        if journal.setup is None or journal.snapshot is None:
+        if journal.setup is None or journal.task is None:
             problem = "holds no interview yet" if journal.path.exists() else "does not exist"
             raise AgqbenchError(f"the journal {path} {problem}.")
         if journal.setup.imports and not trust_code:
@@ -170,15 +180,15 @@ class ActiveLearner:
                 "both the journal and that code, pass --trust-code (trust_code=True in Python)."
             )
         with within(path):
-            learner = cls.of(journal.snapshot, journal.setup)
+            learner = cls.of(journal.task, journal.setup)
         steps, learner.set_aside = learner._steps_in(journal)
         learner.history = list(steps.values())
         return learner
 
     def _steps_in(self, journal: Journal) -> tuple[dict[int, Step], list[SetAside]]:
         """Refuses a journal that belongs to another task."""
-        if journal.entries and journal.setup and (before := journal.snapshot):
-            now, fix = self.snapshot, "Use another journal for this interview."
+        if journal.entries and journal.setup and (before := journal.task):
+            now, fix = self.task, "Use another journal for this interview."
             if len({each.casefold() for each in (before.target, now.target) if each}) > 1:
                 raise AgqbenchError(f"{journal.path} is about {before.target!r}. {fix}")
             if not any(find_column(name, now.table.names) for name in before.table.names):
@@ -189,7 +199,7 @@ class ActiveLearner:
                     f"{journal.path} holds answers to {journal.setup.strategy}, and "
                     f"{self._strategy_name} asks another kind of question. {fix}"
                 )
-        steps, set_aside = carry_over(journal, self.snapshot, self.problem)
+        steps, set_aside = carry_over(journal, self.task, self.problem)
         asks = self.strategy_class.asks  # What another strategy asked needs no skipping.
         return {n: s for n, s in steps.items() if s.answer or s.query.kind is asks}, set_aside
 
@@ -205,7 +215,7 @@ class ActiveLearner:
     def _checked(self, query: Query) -> Query:
         if not isinstance(query, Query):
             raise AgqbenchError(f"expected a question from `ask`, not {query!r:.60}.")
-        query = with_class_name(query)
+        query = query if query.about is None else replace(query, about=as_text(query.about))
         if query == self._asked:
             return query
         if any(step.query == query for step in self.history):

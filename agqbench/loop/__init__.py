@@ -1,0 +1,1 @@
+"""The loop that experiments, interviews and Python users all drive, and its journal."""

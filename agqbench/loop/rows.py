@@ -1,0 +1,131 @@
+"""When a row of one table is the same case as a row of another."""
+
+from collections.abc import Container, Mapping, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from agqbench.data.labels import UNKNOWN
+from agqbench.data.spelling import find_column
+from agqbench.data.table import Attribute
+from agqbench.data.task import Task
+from agqbench.support.arrays import Bools, Floats, Ints
+
+_NO_SUCH_VALUE = -np.inf
+
+
+class RowRecord(NamedTuple):
+    """Enough to find a row again after the table has changed."""
+
+    position: int
+    ids: Mapping[str, str]
+    values: Mapping[str, str | float | None]
+    copies: int
+    """How many rows had these values."""
+
+    @classmethod
+    def of(cls, task: Task, row: int) -> "RowRecord":
+        table = task.table
+        values = {
+            attribute.name: None if np.isnan(number) else attribute.decode(number)
+            for attribute, number in zip(table.attributes, table.values[row], strict=True)
+        }
+        ids = {name: column[row] for name, column in task.identifiers.items()}
+        copies = np.count_nonzero(_differences(table.values, table.values[row]) == 0)
+        return cls(int(row), ids, values, int(copies))
+
+    def find(self, task: Task, taken: Container[int | None]) -> int | None:
+        """By ID and values; else by ID, allowing for corrected typos; else by values alone."""
+        table = task.table
+        numbers = {}
+        for old_name, value in self.values.items():
+            if name := find_column(old_name, table.names):
+                position = table.position(name)
+                numbers[position] = _encode(value, table.attributes[position])
+        if 2 * len(numbers) < len(self.values):
+            return None
+        differences = _differences(table.values[:, [*numbers]], np.array([*numbers.values()]))
+        names = [name for name in task.identifiers if self.ids.get(name)]
+        has_id = np.full(len(table), bool(names))
+        for name in names:
+            has_id &= np.array(task.identifiers[name], dtype=object) == self.ids[name]
+        is_equal, is_close = differences == 0, _are_typos(differences, len(numbers))
+        # IDs get renumbered or respelled. But if a copy is gone as well, so is this very case.
+        is_deleted = bool(names) and np.count_nonzero(is_equal) < self.copies
+        for matching in (has_id & is_equal, has_id & is_close, is_equal & (not is_deleted)):
+            if rows := [row for row in np.flatnonzero(matching).tolist() if row not in taken]:
+                known = task.labels.codes != UNKNOWN
+                return min(rows, key=lambda row: (known[row], abs(row - self.position)))
+        return None
+
+
+class Familiarity(IntEnum):
+    NEW = 0
+    UNLABELLED = 1
+    """In the task's table, without a class."""
+    TAUGHT = 2
+    """Its class was known, or a question was made from it."""
+
+
+def familiarity(
+    task: Task, asked: Sequence[int], values: Floats, ids: Mapping[str, Sequence[str]]
+) -> Ints:
+    """For rows encoded like the task's table. In doubt, a row counts as seen."""
+    known = task.table.values
+    levels = np.where(task.labels.codes != UNKNOWN, Familiarity.TAUGHT, Familiarity.UNLABELLED)
+    levels[list(asked)] = Familiarity.TAUGHT
+    by_values = pd.Series(levels).groupby(_digests(known)).max()
+
+    def of_equal_rows(rows: Floats) -> Ints:
+        return by_values.reindex(_digests(rows), fill_value=Familiarity.NEW).to_numpy()
+
+    if not ids:
+        return of_equal_rows(values)
+    order = np.argsort(levels, kind="stable")
+    known_ids = _id_digests({name: task.identifiers[name] for name in ids})
+    by_id = pd.Series(order).groupby(known_ids[order]).last()
+    namesakes = by_id.reindex(_id_digests(ids), fill_value=-1).to_numpy()
+    # Equal values under a new ID are another case. Under a known one, rows were renumbered.
+    is_paired = namesakes >= 0
+    rows, namesakes = values[is_paired], namesakes[is_paired]
+    differences = _differences(rows, known[namesakes])
+    if_corrected = np.where(_are_typos(differences, known.shape[1]), levels[namesakes], 0)
+    found = np.full(len(values), Familiarity.NEW)
+    found[is_paired] = np.where(
+        differences == 0, levels[namesakes], np.maximum(if_corrected, of_equal_rows(rows))
+    )
+    return found
+
+
+def _differences(rows: Floats, others: Floats) -> Ints:
+    """In how many cells each row differs. Two gaps are equal."""
+    return np.count_nonzero((rows != others) & ~(np.isnan(rows) & np.isnan(others)), axis=1)
+
+
+def _are_typos(differences: Ints, columns: int) -> Bools:
+    """Two rows with one ID may differ a little. If they differ more, the ID has been reused."""
+    return differences <= min(columns - 1, max(1, columns // 5))
+
+
+def _encode(value: str | float | None, attribute: Attribute) -> float:
+    if value is None:
+        return np.nan
+    try:
+        return float(np.nan_to_num(attribute.encode(value), nan=_NO_SUCH_VALUE))
+    except ValueError:  # A word, in a column that has since become numeric.
+        return _NO_SUCH_VALUE
+
+
+def _digests(values: Floats) -> Ints:
+    if not values.size:
+        return np.zeros(len(values), dtype=np.uint64)
+    one_gap_and_zero = np.where(np.isnan(values), np.inf, values + 0.0)
+    columns = pd.DataFrame(one_gap_and_zero, copy=False)
+    return pd.util.hash_pandas_object(columns, index=False).to_numpy()
+
+
+def _id_digests(ids: Mapping[str, Sequence[str]]) -> Ints:
+    columns = pd.DataFrame(ids, dtype=object)
+    return pd.util.hash_pandas_object(columns, index=False, categorize=False).to_numpy()

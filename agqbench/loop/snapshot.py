@@ -1,0 +1,106 @@
+"""A task as the journal lines that hold it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from agqbench.data.labels import UNKNOWN, Labels
+from agqbench.data.table import Attribute, Table
+from agqbench.data.task import Task
+from agqbench.support.arrays import Floats
+from agqbench.support.text import as_text
+
+Fields = dict[str, Any]
+"""One line of a journal."""
+
+
+def task_lines(task: Task) -> Iterator[Fields]:
+    """One line a column, to bound memory. The last line makes the others count."""
+    for name, cells in task.identifiers.items():
+        yield {"type": "column", "role": "id", "name": name, "values": cells}
+    for attribute, column in zip(task.table.attributes, task.table.values.T, strict=True):
+        feature = {"role": "feature", "name": attribute.name, "categories": attribute.categories}
+        yield {"type": "column", **feature, "values": _compact(column)}
+    codes = np.where(task.labels.codes == UNKNOWN, np.nan, task.labels.codes)
+    yield {"type": "column", "role": "target", "name": task.target, "values": _compact(codes)}
+    yield _summary(task)
+
+
+def task_from_lines(columns: Sequence[Fields], summary: Fields) -> Task:
+    """Any of `columns` before those that `summary` counts are from an interrupted write."""
+    *others, target = columns = columns[-summary["columns"] :]
+    if len(columns) != summary["columns"] or target["role"] != "target":
+        raise ValueError("a column is missing")
+    if any(len(column["values"]) != summary["rows"] for column in columns):
+        raise ValueError("a column has the wrong number of rows")
+    features = [column for column in others if column["role"] == "feature"]
+    values = np.empty((summary["rows"], len(features)))
+    attributes = []
+    for position, column in enumerate(features):
+        categories = None if column["categories"] is None else tuple(column["categories"])
+        attributes.append(Attribute(column["name"], categories))
+        values[:, position] = _checked(column["values"], categories)
+    classes = tuple(summary["classes"])
+    codes = np.nan_to_num(_checked(target["values"], classes), nan=UNKNOWN).astype(np.int64)
+    positive = None if summary["positive"] is None else classes.index(summary["positive"])
+    return Task(
+        Table(tuple(attributes), values),
+        Labels(classes, codes, positive, tuple(summary["class_values"])),
+        summary["target"],
+        {column["name"]: column["values"] for column in others if column["role"] == "id"},
+    )
+
+
+def have_same_lines(one: Task, other: Task) -> bool:
+    return one.table is other.table or (
+        _summary(one) == _summary(other)
+        and one.table.attributes == other.table.attributes
+        and one.identifiers == other.identifiers
+        and np.array_equal(one.labels.codes, other.labels.codes)
+        and np.array_equal(one.table.values, other.table.values, equal_nan=True)
+    )
+
+
+def plain(value: object) -> object:
+    """A class in its own type where JSON has that type, and otherwise as text."""
+    value = value.item() if isinstance(value, np.generic) else value
+    return value if value is None or isinstance(value, int | float) else as_text(value)
+
+
+def _summary(task: Task) -> Fields:
+    labels = task.labels
+    return {
+        "type": "table",
+        "rows": len(task.table),
+        "columns": len(task.identifiers) + len(task.table.attributes) + 1,
+        "target": task.target,
+        "classes": labels.classes,
+        "class_values": [*map(plain, labels.typed_classes)],
+        "positive": None if labels.positive is None else labels.classes[labels.positive],
+    }
+
+
+def packed(column: Fields) -> Fields:
+    """A column line with its numbers in an array, a quarter of the size of a list."""
+    if column["role"] == "id":
+        return column
+    return column | {"values": np.array(column["values"], dtype=np.float64)}
+
+
+def _compact(column: Floats) -> list[float | None]:
+    """Whole numbers without their ".0", and None for a gap."""
+    gaps = np.isnan(column)
+    known = np.where(gaps, 0, column)
+    are_whole = (np.abs(known) < 2**53).all() and (known == np.floor(known)).all()
+    cells = known.astype(np.int64) if are_whole else known
+    return (np.where(gaps, np.array(None), cells) if gaps.any() else cells).tolist()
+
+
+def _checked(values: Floats, categories: Sequence[str] | None) -> Floats:
+    """Kernels index by these codes without looking."""
+    known = values[~np.isnan(values)]
+    fits = np.isfinite(known) if categories is None else np.isin(known, range(len(categories)))
+    if not fits.all():
+        raise ValueError("a column holds an impossible value")
+    return values
