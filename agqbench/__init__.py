@@ -9,10 +9,10 @@ if TYPE_CHECKING:
     from agqbench.learners.c45.estimators import BaggedC45Classifier, C45Classifier
     from agqbench.loop.active_learner import ActiveLearner
     from agqbench.oracles.base import Oracle
-    from agqbench.queries import Answer, Condition, Kind, Query
+    from agqbench.questions.condition import Condition
+    from agqbench.questions.query import Answer, Kind, Query
     from agqbench.report.build import build_report
-    from agqbench.strategies.base import Strategy
-    from agqbench.strategies.rows import RowStrategy
+    from agqbench.strategies.base import RowStrategy, Strategy
     from agqbench.support.errors import AgqbenchError
 
 __version__ = "0.1.0"
@@ -38,14 +38,14 @@ __all__ = [
 _MODULES = {
     "ActiveLearner": "loop.active_learner",
     "AgqbenchError": "support.errors",
-    "Answer": "queries",
+    "Answer": "questions.query",
     "BaggedC45Classifier": "learners.c45.estimators",
     "C45Classifier": "learners.c45.estimators",
-    "Condition": "queries",
-    "Kind": "queries",
+    "Condition": "questions.condition",
+    "Kind": "questions.query",
     "Oracle": "oracles.base",
-    "Query": "queries",
-    "RowStrategy": "strategies.rows",
+    "Query": "questions.query",
+    "RowStrategy": "strategies.base",
     "Strategy": "strategies.base",
     "build_report": "report.build",
     "load_dataset": "data.sources",

@@ -21,7 +21,8 @@ from agqbench.data.labels import to_labels
 from agqbench.data.task import Task
 from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.trial import Method, Trial, run_trial
-from agqbench.learners.share_model import Prior
+from agqbench.learners.shares.learner import ShareLearner
+from agqbench.learners.shares.model import Prior
 from agqbench.oracles.row_share import RowShareOracle
 from agqbench.strategies.region.strategy import Region
 from agqbench.support.arrays import Floats
@@ -31,20 +32,24 @@ from scripts.reference.region import TUNING_SETS
 QUESTIONS = 25
 
 
+def with_prior(**changes: Any) -> type[ShareLearner]:
+    return type("Ablated", (ShareLearner,), {"prior": Prior(**changes)})
+
+
 class NoRelevance(Region):
-    prior = Prior(relevance_inertia=None)
+    learner_class = with_prior(relevance_inertia=None)
 
 
 class FixedScale(Region):
-    prior = Prior(scale_inertia=None)
+    learner_class = with_prior(scale_inertia=None)
 
 
 class Credulous(Region):
-    prior = Prior(surprise=0)
+    learner_class = with_prior(surprise=0)
 
 
 class NoInteractions(Region):
-    prior = Prior(interactions=0)
+    learner_class = with_prior(interactions=0)
 
 
 class NoFocus(Region):

@@ -22,7 +22,7 @@ from agqbench.data.task import Task
 from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.trial import Method, Simulation, Trial
 from agqbench.strategies.al_gqa.paper import LEAST_GAIN
-from agqbench.strategies.al_gqa.scores import FastScore
+from agqbench.strategies.al_gqa.scores import FastScore, RefitScore
 from agqbench.strategies.al_gqa.search import generalize
 
 INITIAL = {"diabetes": "1/10", "sonar": "1/5", "spambase": "1/100"}
@@ -33,8 +33,12 @@ TOLERANCES = (LEAST_GAIN, LEAST_GAIN / 10)
 def compare(strategy, count, rng):
     """Seconds for a query by refitting; each row's score by that, by the fast score, at random."""
     pool = np.flatnonzero(strategy.in_pool)
-    values = strategy.table.values[rng.choice(pool, count, replace=False)]
-    rows, missing, exact = strategy.columns(values), np.isnan(values), strategy.refit_score()
+    values = strategy.problem.table.values[rng.choice(pool, count, replace=False)]
+    rows, missing, exact = (
+        strategy.learner.columns(values),
+        np.isnan(values),
+        RefitScore(strategy.learner),
+    )
     started = time.process_time()
     best = generalize(rows, missing, exact, LEAST_GAIN).scores
     seconds = (time.process_time() - started) / count * min(len(pool), strategy.options.rows)

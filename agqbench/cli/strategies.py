@@ -7,13 +7,6 @@ from typing import Any
 
 import click
 
-_ASKS = {
-    "label": "the class of one row",
-    "case-shares": "class shares over all conceivable cases like one row",
-    "row-share": "one class's share among the rows that meet a few conditions",
-    "any": "yes or no: could any such case be positive?",
-}
-
 
 @click.command()
 def strategies() -> None:
@@ -33,7 +26,7 @@ def strategies() -> None:
         _, oracle_options = resolve_oracle(strategy.asks, {}, strategy.oracle_defaults)
         summary = (inspect.getdoc(strategy) or "").partition("\n")[0]
         click.echo(f"{click.style(name, bold=True)}: {summary}")
-        click.echo(f"  asks     {_ASKS[strategy.asks]}")
+        click.echo(f"  asks     {strategy.asks.form.summary}")
         click.echo(f"  options  {_listed(options)}")
         click.echo(f"  oracle   {_listed(oracle_options.model_dump())}\n")
 

@@ -36,6 +36,10 @@ class Labels:
     def typed_classes(self) -> tuple[object, ...]:
         return self.values or self.classes
 
+    @property
+    def focus_class(self) -> str:
+        return self.classes[self.focus]
+
     def take(self, rows: Any) -> "Labels":
         return replace(self, codes=self.codes[rows])
 

@@ -13,7 +13,7 @@ from agqbench.experiment.manifest import Manifest, Series, StrategyInfo
 from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.store import Store
 from agqbench.experiment.trial import Method, Trial
-from agqbench.learners.registry import LearnerSpec
+from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.strategies.base import Strategy
 from agqbench.strategies.registry import STRATEGIES
 from agqbench.support.seeds import derive_seed
@@ -37,7 +37,7 @@ def code_roots(method: Method) -> set[str]:
     resolved = method.resolve()
     classes = [*resolved.strategy.__mro__[:-2], *resolved.oracle.__mro__[:-2]]  # Not ABC, object.
     roots = {trial_module.__name__, *(each.__module__ for each in classes)}
-    learners = [option for _, option in resolved.options if isinstance(option, LearnerSpec)]
+    learners = [option for _, option in resolved.options if isinstance(option, ClassifierSpec)]
     return roots | {learner.module for learner in learners if learner.module}
 
 

@@ -14,13 +14,13 @@ from agqbench.data.task import Task
 from agqbench.experiment.metrics import Scorer
 from agqbench.experiment.splits import Split, SplitSpec, make_split
 from agqbench.experiment.store import METRICS, QUESTION_FIELDS, Columns, Record
-from agqbench.learners.base import Model
-from agqbench.learners.registry import LearnerSpec
+from agqbench.learners.classifiers import ClassifierSpec
+from agqbench.learners.models import Model
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.journal import Setup
 from agqbench.oracles.base import Knowledge, Oracle, OracleOptions
 from agqbench.oracles.registry import resolve_oracle
-from agqbench.queries import Answer, Kind, Query
+from agqbench.questions.query import Answer, Query
 from agqbench.strategies.base import Strategy
 from agqbench.strategies.registry import resolve_strategy
 from agqbench.support import limits
@@ -133,7 +133,7 @@ class Simulation:
 
     def _describe(self, query: Query, answer: Answer) -> dict[str, Any]:
         train = self._split.train
-        is_region = query.kind is Kind.ROW_SHARE
+        is_region = query.kind.form.is_about_rows
         return {
             "question": str(query),
             "answer": str(answer),
@@ -160,7 +160,9 @@ def _oracle_model(truth: Truth | None, split: Split, method: Resolved, seed: int
     if len(table) > FULL_FIT_ROWS:
         rows = derive_rng(seed, "oracle rows").choice(len(table), FULL_FIT_ROWS, replace=False)
         table, labels = table.take(rows), labels[rows]
-    learner = LearnerSpec(use=method.strategy.oracle_learner(method.options))
+    own = method.strategy.learner_class
+    is_linear = own is not None and own.is_linear(method.options)
+    learner = ClassifierSpec(use="logistic" if is_linear else "bagged-c45")
     fit = learner.make(table, len(split.labels.classes))
     return fit(table.values, labels, np.ones(len(labels)), derive_seed(seed, "oracle model"))
 

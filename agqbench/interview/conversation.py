@@ -13,12 +13,10 @@ from agqbench.interview.replies import Command, expected_reply, parse_reply
 from agqbench.interview.screen import Screen, percent
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.journal import Journal, Setup
-from agqbench.queries import Answer, Query
+from agqbench.questions.query import Answer, Query
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.plugins import allow_imports_from
 from agqbench.support.text import counted
-
-_COMMANDS = "Or type skip, undo or quit."
 
 
 def choose_setup(
@@ -92,7 +90,7 @@ class _Conversation:
 
     def _listen(self, query: Query) -> Answer | Command:
         while True:
-            self._screen.say(f"Answer {expected_reply(query, self._classes)}. {_COMMANDS}", "dim")
+            self._screen.say(expected_reply(query, self._classes), "dim")
             text = self._screen.read()
             try:
                 reply = Command.QUIT if text is None else parse_reply(text, query, self._classes)

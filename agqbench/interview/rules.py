@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from agqbench.data.table import Table
-from agqbench.queries import Condition, describe
+from agqbench.questions.condition import Condition, describe
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.text import roundest
 

@@ -14,7 +14,7 @@ from agqbench.data.task import Task
 from agqbench.interview.movement import Movement
 from agqbench.interview.screen import Screen, by_class, percent
 from agqbench.loop.carry_over import SetAside
-from agqbench.queries import Kind, Query
+from agqbench.questions.query import Query
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.text import as_text, counted
 
@@ -53,7 +53,7 @@ def show_question(screen: Screen, raw: RawTable, problem: Task, query: Query, nu
     screen.say()
     screen.say(f"Question {number}. {query}", "bold")
     source = np.array([] if query.row is None else [query.row], dtype=np.intp)
-    rows = source if query.kind is Kind.LABEL else np.flatnonzero(query.matches(problem.table))
+    rows = query.kind.form.rows(query, problem.table)
     drawn = problem.rng("examples", number).choice(rows, min(len(rows), _EXAMPLE_ROWS), False)
     shown = pd.unique(np.concatenate([source, np.sort(drawn)]))[:_EXAMPLE_ROWS]
     ending = ", such as:" if len(rows) > len(shown) else ":" if len(shown) else "."

@@ -1,1 +1,1 @@
-"""The models that strategies and oracles fit."""
+"""Learners turn a task and its answers into a model."""

@@ -1,33 +1,61 @@
-"""What strategies and oracles need from a model."""
+"""What every learner does."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
 
-import numpy as np
-
+from agqbench.data.labels import Labels
+from agqbench.data.task import Task
+from agqbench.questions.query import Answer, Kind, Query
 from agqbench.support.arrays import Floats, Ints
+from agqbench.support.errors import AgqbenchError
 
 
-class Model(Protocol):
+class Learner(ABC):
+    """Its state follows from the task and the calls to `learn`. It never chooses a question."""
+
+    method_version: ClassVar[int] = 1
+    """Raise it when the predictions change, those of a classifier that it fits included."""
+    uses: ClassVar[tuple[Kind, ...]] = (Kind.LABEL,)
+
+    def __init__(self, task: Task, options: Any) -> None:
+        self.task, self.options = task, options
+
+    @abstractmethod
+    def learn(self, query: Query, answer: Answer) -> int:
+        """Take in an answer that `check` has passed. Returns how many examples it made of it."""
+
+    @abstractmethod
     def predict_proba(self, values: Floats) -> Floats:
-        """Rows by classes, for rows encoded like the training table."""
+        """Rows by classes, for rows encoded like the task's table."""
 
+    def predict_rows(self, rows: Ints) -> Floats:
+        return self.predict_proba(self.task.table.values[rows])
 
-Learner = Callable[[Floats, Ints, Floats, int], Model]
-"""Fits a model to (rows, their classes, their weights, a seed)."""
+    def candidates(self, pool: Ints) -> Ints:
+        """The pool rows that it can afford to rate. Of those rated alike, the first is chosen."""
+        return pool
 
-
-@dataclass(frozen=True, eq=False)
-class ClassShares:
-    """The model for when there is nothing to tell rows apart by."""
-
-    shares: Floats
+    @property
+    def can_rate_rows(self) -> bool:
+        """False while it is equally sure of every row, so that choosing by it makes no sense."""
+        return True
 
     @classmethod
-    def of(cls, labels: Ints, weights: Floats, n_classes: int) -> "ClassShares":
-        totals = np.bincount(labels, weights, n_classes) if len(labels) else np.ones(n_classes)
-        return cls(totals / totals.sum())
+    def check(cls, query: Query, task: Task) -> None:
+        """Refuse a question whose answer it could not use in full."""
+        if query.kind not in cls.uses:
+            raise AgqbenchError(f"this strategy cannot learn from a {query.kind} question.")
 
-    def predict_proba(self, values: Floats) -> Floats:
-        return np.tile(self.shares, (len(values), 1))
+    @classmethod
+    def check_classes(cls, labels: Labels) -> None:
+        """Refuse classes that it cannot tell apart."""
+
+    @classmethod
+    @abstractmethod
+    def name(cls, options: Any) -> str:
+        """Learners share a name if they predict alike once every label is known."""
+
+    @classmethod
+    def is_linear(cls, options: Any) -> bool:
+        """A simulated expert answers from a model of the same family."""
+        return False

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from agqbench.data.table import Table
-from agqbench.learners.base import ClassShares, Model
 from agqbench.learners.encoding import Standardizer, with_intercept
+from agqbench.learners.models import ClassShares, Model
 from agqbench.learners.probes import Probe
 from agqbench.support.arrays import Floats, Ints
 

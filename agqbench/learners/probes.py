@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from agqbench.learners.base import Model
+from agqbench.learners.models import Model
 from agqbench.support.arrays import Bools, Floats
 
 _CELLS_AT_ONCE = 2_000_000

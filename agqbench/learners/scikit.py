@@ -11,15 +11,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import has_fit_parameter
 
 from agqbench.data.table import Table
-from agqbench.learners.base import ClassShares, Model
 from agqbench.learners.encoding import Standardizer
+from agqbench.learners.models import ClassShares, Model
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError
 
 _CELLS_AT_ONCE = 4_000_000
 
 
-class ScikitLearner:
+class ScikitClassifier:
     def __init__(self, table: Table, n_classes: int, estimator: Any) -> None:
         name = type(estimator).__name__
         if not hasattr(estimator, "predict_proba"):

@@ -19,7 +19,7 @@ from agqbench.data.spelling import find_column
 from agqbench.data.task import Task, TaskOptions
 from agqbench.loop.carry_over import SetAside, carry_over, check_query
 from agqbench.loop.journal import Journal, Setup, Step
-from agqbench.queries import Kind, Query
+from agqbench.questions.query import Kind, Query
 from agqbench.strategies.base import Strategy
 from agqbench.strategies.registry import resolve_strategy
 from agqbench.support.arrays import Floats
@@ -225,6 +225,8 @@ class ActiveLearner:
         if query.kind not in (self.strategy_class.asks, Kind.LABEL):
             raise AgqbenchError(f"{self._strategy_name} cannot learn from a {query.kind} question.")
         check_query(query, self.problem)
+        if self.strategy_class.learner_class:
+            self.strategy_class.learner_class.check(query, self.problem)
         if query.kind is Kind.LABEL and self.problem.labels.codes[query.row] != UNKNOWN:
             raise AgqbenchError(f"the class of row {query.row} is already known.")
         return query

@@ -1,18 +1,16 @@
 """Which of a journal's answers apply to a table, now that it may have changed."""
 
-import math
-import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from agqbench.data.labels import UNKNOWN, find_class, is_against_the_rest
 from agqbench.data.spelling import find_column
-from agqbench.data.table import Attribute
 from agqbench.data.task import Task
 from agqbench.loop.journal import Entry, Journal, Step
-from agqbench.queries import Answer, Condition, Kind, Operator, Query
-from agqbench.support.errors import AgqbenchError, unknown_name
+from agqbench.questions.condition import Condition
+from agqbench.questions.query import Answer, Kind, Query
+from agqbench.support.errors import AgqbenchError
 
 
 class SetAside(NamedTuple):
@@ -43,33 +41,7 @@ def carry_over(
 
 
 def check_query(query: Query, problem: Task) -> None:
-    """Refuse a question that does not fit the problem's table and classes."""
-    table, classes = problem.table, problem.labels.classes
-    for condition in query.conditions:
-        attribute = table.attributes[table.position(condition.attribute)]
-        if not _can_test(attribute, condition):
-            raise AgqbenchError(f"{condition} does not fit the values that the column has.")
-    if query.about not in classes and (query.about or query.kind in (Kind.ROW_SHARE, Kind.ANY)):
-        raise AgqbenchError(unknown_name("class", str(query.about), classes))
-    if query.row is not None and not 0 <= query.row < len(table):
-        raise AgqbenchError(f"the table has no row {query.row}.")
-    if query.kind is Kind.LABEL and query.row is None:
-        raise AgqbenchError("a question for a label must name its row.")
-    if query.kind is Kind.ROW_SHARE and not query.matches(table).any():
-        raise AgqbenchError("no row meets its conditions.")
-
-
-def _can_test(attribute: Attribute, condition: Condition) -> bool:
-    _, operator, value = condition
-    if operator in ("is missing", "is known"):
-        return value is None
-    if attribute.categories is None:
-        return (
-            operator in get_args(Operator)
-            and isinstance(value, numbers.Real)
-            and math.isfinite(value)
-        )
-    return operator in ("=", "!=") and value in attribute.categories
+    query.kind.form.check(query, problem)
 
 
 class _Translator:

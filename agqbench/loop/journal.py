@@ -16,7 +16,8 @@ from agqbench import __version__
 from agqbench.data.task import Task
 from agqbench.loop.rows import RowRecord
 from agqbench.loop.snapshot import Fields, have_same_lines, packed, task_from_lines, task_lines
-from agqbench.queries import Answer, Condition, Kind, Query
+from agqbench.questions.condition import Condition
+from agqbench.questions.query import Answer, Kind, Query
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.plugins import split_path
 

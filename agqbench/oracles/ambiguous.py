@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from agqbench.learners.base import ClassShares
+from agqbench.data.labels import require_class
 from agqbench.learners.logistic import LogisticModel
+from agqbench.learners.models import ClassShares
 from agqbench.oracles.base import Oracle
-from agqbench.queries import Kind, Query
+from agqbench.questions.query import Kind, Query
 from agqbench.support import limits
 from agqbench.support.arrays import Floats
-from agqbench.support.errors import AgqbenchError
 
 _MOST_CORNERS = 2**20
 _CORNERS_AT_ONCE = 4_096
@@ -28,15 +28,8 @@ class AmbiguousOracle(Oracle):
 
     def answer(self, query: Query) -> bool:
         known, model = self.knowledge, self.knowledge.model
-        if query.about not in known.labels.classes or any(
-            condition.operator != "=" for condition in query.conditions
-        ):
-            raise AgqbenchError(
-                "a yes/no query fixes values with '=' and names a class in `about`. "
-                "Make it with Query.from_row."
-            )
-        about = known.labels.classes.index(query.about)
-        fixed = query.fixed_values(known.table)
+        about = known.labels.classes.index(require_class(query.about, known.labels.classes))
+        fixed = query.as_row(known.table)
         dont_cares = np.flatnonzero(np.isnan(fixed)).tolist()
         if isinstance(model, LogisticModel) and len(model.seen) == 2:
             best = self._ends_of_the_scores[int(about == model.seen[1])]

@@ -11,8 +11,8 @@ from pydantic import model_validator
 
 from agqbench.data.labels import Labels
 from agqbench.data.table import Table
-from agqbench.learners.base import Model
-from agqbench.queries import Kind, Query
+from agqbench.learners.models import Model
+from agqbench.questions.query import Kind, Query
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.settings import Settings
 

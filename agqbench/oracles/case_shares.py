@@ -7,7 +7,7 @@ from pydantic import Field
 
 from agqbench.data.marginals import Marginals
 from agqbench.oracles.base import Oracle, OracleOptions
-from agqbench.queries import Kind, Query
+from agqbench.questions.query import Kind, Query
 from agqbench.support.arrays import Floats
 
 _SAMPLES = 100
@@ -26,7 +26,7 @@ class CaseSharesOracle(Oracle):
 
     def answer(self, query: Query) -> dict[str, float]:
         known = self.knowledge
-        cases = self._marginals.fill(query.fixed_values(known.table), _SAMPLES, self.rng)
+        cases = self._marginals.fill(query.as_row(known.table), _SAMPLES, self.rng)
         shares = np.bincount(known.classify(cases), minlength=len(known.labels.classes)) / _SAMPLES
         if self.options.noise:
             shares = self._noisy(shares)

@@ -1,7 +1,7 @@
 """The expert who labels one row."""
 
 from agqbench.oracles.base import LabelSource, Oracle
-from agqbench.queries import Kind, Query
+from agqbench.questions.query import Kind, Query
 from agqbench.support.errors import AgqbenchError
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agqbench.oracles.base import Oracle, OracleOptions
-from agqbench.queries import Kind
+from agqbench.questions.query import Kind
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.plugins import load_class
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from agqbench.oracles.base import LabelSource, Oracle
-from agqbench.queries import Kind, Query
+from agqbench.questions.query import Kind, Query
 from agqbench.support.arrays import Ints
 from agqbench.support.errors import AgqbenchError
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from agqbench.queries import Kind
+from agqbench.questions.query import Kind
 from agqbench.report.markup import shorten
 from agqbench.report.study import Study
 from agqbench.report.table import TextTable

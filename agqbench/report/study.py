@@ -9,7 +9,7 @@ import numpy as np
 
 from agqbench.experiment.manifest import Series
 from agqbench.experiment.store import Results
-from agqbench.queries import Kind
+from agqbench.questions.query import Kind
 from agqbench.report import significance
 from agqbench.report.metrics import METRICS
 from agqbench.report.savings import Amount, Saving, geometric

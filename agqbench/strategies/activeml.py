@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
+from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.learners.encoding import Standardizer
-from agqbench.learners.registry import LearnerSpec
-from agqbench.strategies.rows import RowStrategy
+from agqbench.learners.examples import ExampleLearner
+from agqbench.strategies.base import RowStrategy
 from agqbench.support.arrays import Ints
 from agqbench.support.errors import AgqbenchError, unknown_name
 
@@ -17,11 +18,13 @@ from agqbench.support.errors import AgqbenchError, unknown_name
 class ActiveML(RowStrategy):
     """Labels the row that a pool strategy of scikit-activeml picks."""
 
+    learner: ExampleLearner
+
     class Options(RowStrategy.Options):
         """Any other key is an argument of that strategy."""
 
         model_config = ConfigDict(extra="allow")
-        learner: LearnerSpec = LearnerSpec(use="logistic")
+        learner: ClassifierSpec = ClassifierSpec(use="logistic")
         query: str = "UncertaintySampling"
         """The name of a class in `skactiveml.pool`."""
         candidates: int = Field(1000, ge=1)
@@ -49,8 +52,8 @@ class ActiveML(RowStrategy):
             return int(rng.choice(pool))
         if len(pool) > options.candidates:
             pool = rng.choice(pool, options.candidates, replace=False)
-        rows = self._standardize(np.vstack([self.table.values[pool], self.examples]))
-        labels = np.concatenate([np.full(len(pool), np.nan), self.example_labels])
+        rows = self._standardize(np.vstack([self.table.values[pool], self.learner.examples]))
+        labels = np.concatenate([np.full(len(pool), np.nan), self.learner.labels])
 
         strategy_class, seed = _pool_strategy(options.query), int(rng.integers(2**31))
         count = len(self.classes)

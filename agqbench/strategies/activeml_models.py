@@ -9,15 +9,15 @@ from skactiveml.classifier import MixtureModelClassifier, ParzenWindowClassifier
 from skactiveml.pool import EpistemicUncertaintySampling, FourDs, ProbabilisticAL
 
 from agqbench.data.frames import to_table
-from agqbench.learners.base import Learner
-from agqbench.learners.registry import LearnerSpec
+from agqbench.learners.classifiers import ClassifierSpec
+from agqbench.learners.models import Classifier
 from agqbench.support.arrays import Floats
 
 _COMMITTEE = 10
 
 
 def models_for(
-    strategy: Any, spec: LearnerSpec, width: int, n_classes: int, seed: int
+    strategy: Any, spec: ClassifierSpec, width: int, n_classes: int, seed: int
 ) -> dict[str, Any]:
     """The models that `strategy.query` takes: our learner, unless it needs a certain kind."""
     classes = list(range(n_classes))
@@ -47,7 +47,7 @@ class _Classifier(SkactivemlClassifier):
     """One of our learners. A committee's members differ by random weights on the examples."""
 
     def __init__(
-        self, learner: Learner, classes: list[int], random_state: int, reweigh: bool = False
+        self, learner: Classifier, classes: list[int], random_state: int, reweigh: bool = False
     ) -> None:
         super().__init__(classes=classes, random_state=random_state)
         self.learner, self.reweigh = learner, reweigh

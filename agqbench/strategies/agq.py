@@ -1,4 +1,4 @@
-"""AGQ (Du and Ling, 2009): the most uncertain row, with its irrelevant attributes left out."""
+"""AGQ and its variants (Du and Ling, 2009): the most uncertain row, less what is irrelevant."""
 
 from collections.abc import Sequence
 from types import MappingProxyType
@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from agqbench.data.marginals import Marginals
 from agqbench.data.task import Task
-from agqbench.learners.base import Model
+from agqbench.learners.classifiers import ClassifierSpec
+from agqbench.learners.examples import CaseLearner
+from agqbench.learners.models import Model
 from agqbench.learners.probes import probe
-from agqbench.learners.registry import LearnerSpec
-from agqbench.queries import Answer, Kind, Query
-from agqbench.strategies.pool import Pool
+from agqbench.questions.query import Answer, Kind, Query
+from agqbench.strategies.baselines import Pool
 from agqbench.support.arrays import Floats
 
-_MOST_EXAMPLES = 100
+_ROUNDING = 1e-9
 
 
 def find_dont_cares(model: Model, row: Floats, samples: Floats, theta: float) -> list[int]:
@@ -47,36 +47,27 @@ class AGQ(Pool):
     """Asks for class shares over the most uncertain row with its don't-cares left out."""
 
     asks = Kind.CASE_SHARES
+    learner_class = CaseLearner
+    learner: CaseLearner
 
     class Options(Pool.Options):
         theta: float = Field(1e-4, ge=0, le=1)
         """The mean squared change in probability below which an attribute is a don't-care."""
         samples: int = Field(100, ge=1, le=10_000)
 
-    def __init__(self, problem: Task, options: Any) -> None:
-        super().__init__(problem, options)
-        self._marginals = Marginals(self.table)
-        self._most_examples = min(_MOST_EXAMPLES, len(self.examples) // 2)
-
     def question_about(self, row: int) -> Query:
-        return self.generalized(row, self.dont_cares(row) if self.knows_two_classes else [])
+        return self.generalized(row, self.dont_cares(row) if self.learner.can_rate_rows else [])
 
     def dont_cares(self, row: int) -> list[int]:
-        samples = self._marginals.sample(self.options.samples, self.rng("don't-cares"))
+        samples = self.learner.marginals.sample(self.options.samples, self.rng("don't-cares"))
         values = self.table.values[row]
-        found = find_dont_cares(self.model, values, samples, self.options.theta)
+        found = find_dont_cares(self.learner.model, values, samples, self.options.theta)
         # A model to which nothing matters would ask the same empty question about every row.
         return found if len(found) < np.count_nonzero(~np.isnan(values)) else []
 
     def generalized(self, row: int, dont_cares: Sequence[int]) -> Query:
-        about = self.classes[self.problem.labels.focus] if len(self.classes) == 2 else None
+        about = self.problem.labels.focus_class if len(self.classes) == 2 else None
         return Query.from_row(self.asks, self.table, row, set(dont_cares), about)
-
-    def tell(self, query: Query, answer: Answer) -> bool:
-        fixed = query.fixed_values(self.table)
-        count = max(1, min(self._most_examples, self._marginals.combinations(np.isnan(fixed))))
-        self.learn(query, self._marginals.fill(fixed, count, self.rng("examples")), answer)
-        return True
 
 
 class ALGQN(AGQ):
@@ -85,4 +76,39 @@ class ALGQN(AGQ):
     oracle_defaults = MappingProxyType({"noise": 0.3})
 
     class Options(AGQ.Options):
-        learner: LearnerSpec = LearnerSpec(use="logistic")
+        learner: ClassifierSpec = ClassifierSpec(use="logistic")
+
+
+class AGQOpt(AGQ):
+    """AGQ, but an uncertain answer is free, and is followed by a narrower question."""
+
+    simulation_only = True
+
+    class Options(AGQ.Options):
+        certainty: float = Field(0.95, gt=0, le=1)
+
+    def __init__(self, problem: Task, options: Any) -> None:
+        super().__init__(problem, options)
+        self._found: tuple[tuple[int, int], list[int]] | None = None
+        self._narrower: Query | None = None
+
+    def dont_cares(self, row: int) -> list[int]:
+        if self._found is None or self._found[0] != (self.answers, row):
+            self._found = (self.answers, row), super().dont_cares(row)
+        return self._found[1]
+
+    def ask(self) -> Query | None:
+        return self._narrower or super().ask()
+
+    def tell(self, query: Query, answer: Answer) -> bool:
+        if query.row is not None and answer.certainty < self.options.certainty - _ROUNDING:
+            fixed = {condition.attribute for condition in query.conditions}
+            left = [at for at in self.dont_cares(query.row) if self.table.names[at] not in fixed]
+            if left:
+                self._narrower = self.generalized(query.row, left[:-1])
+                return False
+        return super().tell(query, answer)
+
+    def skip(self, query: Query) -> None:
+        self._narrower = None
+        super().skip(query)

@@ -10,18 +10,18 @@ from agqbench.support.settings import Settings
 
 # Paths, not classes: a run loads, and its results depend on, only the strategies that it names.
 STRATEGIES = {
-    "random": "agqbench.strategies.random:Random",
-    "pool": "agqbench.strategies.pool:Pool",
+    "random": "agqbench.strategies.baselines:Random",
+    "pool": "agqbench.strategies.baselines:Pool",
     "agq": "agqbench.strategies.agq:AGQ",
-    "agq-opt": "agqbench.strategies.agq_opt:AGQOpt",
-    "al-us": "agqbench.strategies.pool:ALUS",
+    "agq-opt": "agqbench.strategies.agq:AGQOpt",
+    "al-us": "agqbench.strategies.baselines:ALUS",
     "al-gqn": "agqbench.strategies.agq:ALGQN",
     "al-gqa-u": "agqbench.strategies.al_gqa.paper:ALGQAUniform",
     "al-gqa-n": "agqbench.strategies.al_gqa.paper:ALGQANormalized",
     "al-gqa-bayes": "agqbench.strategies.al_gqa.bayes:ALGQABayes",
     "al-bayes-rows": "agqbench.strategies.al_gqa.bayes:BayesRows",
     "region": "agqbench.strategies.region.strategy:Region",
-    "region-us": "agqbench.strategies.region.single_rows:RegionUncertainty",
+    "region-us": "agqbench.strategies.baselines:RegionUS",
     "region-rows": "agqbench.strategies.region.single_rows:RegionRows",
     "activeml": "agqbench.strategies.activeml:ActiveML",
 }

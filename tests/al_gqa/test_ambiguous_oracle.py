@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agqbench.queries import Condition, Kind, Query
+from agqbench.questions.condition import Condition
+from agqbench.questions.query import Kind, Query
 from agqbench.support.errors import AgqbenchError
 from tests.al_gqa.tables import labelled_table, oracle_of, table_of
 
@@ -68,5 +69,5 @@ def test_a_box_that_is_a_dont_care_may_be_blank():
     "query", [Query(Kind.ANY, (Condition("x0", ">", 0.0),), "ill"), Query(Kind.ANY, ())]
 )
 def test_a_question_without_corners_or_a_class_is_refused(query):
-    with pytest.raises(AgqbenchError, match="yes/no query"):
+    with pytest.raises(AgqbenchError, match=r"fixes each attribute once|unknown class"):
         oracle_of(*labelled_table()).answer(query)

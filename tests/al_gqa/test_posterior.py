@@ -4,10 +4,10 @@ from scipy.special import ndtr
 
 from agqbench.learners.encoding import Standardizer, with_intercept
 from agqbench.learners.gaussian import Gaussian
+from agqbench.learners.yes_no.corners import Levels
+from agqbench.learners.yes_no.posterior import ANSWER_NOISE, LABEL_NOISE, Evidence, Posterior
+from agqbench.learners.yes_no.worst_corner import WorstCorner
 from agqbench.strategies.al_gqa.bayes import ExpectedGain
-from agqbench.strategies.al_gqa.corners import Levels
-from agqbench.strategies.al_gqa.posterior import ANSWER_NOISE, LABEL_NOISE, Evidence, Posterior
-from agqbench.strategies.al_gqa.worst_corner import WorstCorner
 from tests.al_gqa.tables import labelled_table
 
 

@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 
 from agqbench.strategies.al_gqa.bayes import ALGQABayes
 from agqbench.strategies.al_gqa.paper import ALGQANormalized, ALGQAUniform
-from agqbench.strategies.al_gqa.scores import FastScore
+from agqbench.strategies.al_gqa.scores import FastScore, RefitScore
 from agqbench.strategies.al_gqa.search import generalize
 from tests.al_gqa.tables import MIXED, labelled_table, problem_of
 
@@ -19,7 +19,7 @@ def candidates(kind, seed, count=6, arities=MIXED):
     strategy = kind(problem_of(*labelled_table(seed, arities=arities)), kind.Options())
     free = np.random.default_rng(seed).random((count, len(arities))) < 0.25
     free[:, 0] = False
-    return strategy, strategy.unlabelled[:count], free
+    return strategy, strategy.learner.unlabelled[:count], free
 
 
 def slow_estimate(exact, row, free):
@@ -44,7 +44,7 @@ def widened(score, rows, free):
 @given(seeds, st.sampled_from([ALGQAUniform, ALGQANormalized]))
 def test_the_kernel_matches_its_slow_twin(seed, kind):
     strategy, rows, free = candidates(kind, seed)
-    exact = strategy.refit_score()
+    exact = RefitScore(strategy.learner)
     expected = [slow_estimate(exact, *each) for each in zip(rows, free, strict=True)]
     np.testing.assert_allclose(FastScore(exact)(rows, free), expected, rtol=1e-2, atol=1e-3)
 
@@ -52,20 +52,20 @@ def test_the_kernel_matches_its_slow_twin(seed, kind):
 @given(seeds, st.sampled_from([MIXED, (0,) * 12]))
 def test_pruning_keeps_each_rows_best_attribute(seed, arities):
     strategy, rows, free = candidates(ALGQANormalized, seed, 30, arities)
-    fast = FastScore(strategy.refit_score())
+    fast = FastScore(RefitScore(strategy.learner))
     pruned = fast.one_more(rows, free, np.full(len(rows), -np.inf))
     np.testing.assert_allclose(pruned.max(axis=1), widened(fast, rows, free).max(axis=1), atol=1e-6)
 
 
 def test_the_fast_score_ranks_like_refitting():
     strategy, rows, free = candidates(ALGQANormalized, 1, count=60)
-    exact = strategy.refit_score()
+    exact = RefitScore(strategy.learner)
     assert spearmanr(FastScore(exact)(rows, free), exact(rows, free)).statistic > 0.95
 
 
 def test_a_candidate_scores_at_most_minus_the_entropy_of_its_estimated_label():
     strategy, rows, _ = candidates(ALGQAUniform, 1, count=70, arities=(0,) * 6)
-    fast = FastScore(strategy.refit_score())
+    fast = FastScore(RefitScore(strategy.learner))
     best = [fast(rows, np.tile(np.arange(6) < n, (70, 1))).max() for n in range(4)]
     bounds = [-0.6931, -0.5623, -0.2337, -0.0255]
     assert np.less(best, bounds).all()
@@ -74,7 +74,7 @@ def test_a_candidate_scores_at_most_minus_the_entropy_of_its_estimated_label():
 
 def test_questions_past_the_corner_cap_are_ruled_out():
     strategy, rows, _ = candidates(ALGQAUniform, 1, count=3, arities=(0,) * 80)
-    exact, free = strategy.refit_score(), np.arange(80) < np.array([[10], [11], [79]])
+    exact, free = RefitScore(strategy.learner), np.arange(80) < np.array([[10], [11], [79]])
     for score in (exact, FastScore(exact)):
         assert np.isfinite(score(rows, free)).tolist() == [True, False, False]
 

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from agqbench.data.labels import UNKNOWN, Labels
-from agqbench.queries import Answer, Kind, Query
-from agqbench.strategies.al_gqa import base
+from agqbench.learners.yes_no import base
+from agqbench.questions.query import Answer, Kind, Query
 from agqbench.strategies.al_gqa.bayes import ALGQABayes, BayesRows
 from agqbench.strategies.al_gqa.paper import ALGQANormalized, ALGQAUniform
+from agqbench.strategies.al_gqa.scores import RefitScore
 from agqbench.support.errors import AgqbenchError
 from tests.al_gqa.tables import labelled_table, oracle_of, problem_of, table_of
 
@@ -21,7 +22,7 @@ def make(kind, problem, **options):
 
 
 def interview(strategy, codes, budget):
-    oracle, history = oracle_of(strategy.table, codes), []
+    oracle, history = oracle_of(strategy.problem.table, codes), []
     while len(history) < budget and (query := strategy.ask()):
         is_label = query.kind is Kind.LABEL
         answer = Answer(("well", "ill")[codes[query.row]] if is_label else oracle.answer(query))
@@ -31,7 +32,7 @@ def interview(strategy, codes, budget):
 
 
 def error_of(strategy, codes):
-    return np.mean(strategy.predict_proba(strategy.table.values).argmax(axis=1) != codes)
+    return np.mean(strategy.predict_proba(strategy.problem.table.values).argmax(axis=1) != codes)
 
 
 @pytest.mark.parametrize("positive", [0, 1])
@@ -67,7 +68,7 @@ def test_replaying_the_answers_alone_gives_the_same_state(kind):
     assert (first.predict_proba(table.values) == again.predict_proba(table.values)).all()
 
 
-@every_strategy
+@pytest.mark.parametrize("kind", YES_NO)
 def test_an_answer_teaches_through_its_conditions_not_its_row(kind):
     table, codes = labelled_table(missing=0.1)
     options = {"alpha3": 0} if issubclass(kind, ALGQAUniform) else {}
@@ -124,8 +125,12 @@ def test_refitting_every_candidate_finds_a_question_about_as_good():
     for refit in ("all", 2):
         strategy = make(ALGQANormalized, problem_of(table, codes), refit=refit, rows="all")
         query = strategy.ask()
-        free = np.isnan(query.fixed_values(table))[np.newaxis]
-        scores.append(strategy.refit_score()(strategy.columns(table.values[[query.row]]), free)[0])
+        free = np.isnan(query.as_row(table))[np.newaxis]
+        scores.append(
+            RefitScore(strategy.learner)(strategy.learner.columns(table.values[[query.row]]), free)[
+                0
+            ]
+        )
     assert scores[0] == pytest.approx(scores[1], abs=0.01)
 
 
@@ -141,14 +146,14 @@ def test_the_alphas_are_the_papers_unless_given(kind, options, alphas):
     table, codes = labelled_table()
     strategy = make(kind, problem_of(table, codes), **options)
     interview(strategy, codes, 2)
-    assert strategy.objective().alphas == pytest.approx(alphas)
+    assert strategy.learner.objective().alphas == pytest.approx(alphas)
 
 
 def test_a_sample_of_a_large_pool_stands_for_all_of_it(monkeypatch):
     problem, weights = problem_of(*labelled_table(rows=4_000)), np.linspace(-1, 1, 12)
-    whole = make(ALGQAUniform, problem).objective()
+    whole = make(ALGQAUniform, problem).learner.objective()
     monkeypatch.setattr(base, "MOST_REFERENCE_ROWS", 1_000)
-    sampled = make(ALGQAUniform, problem).objective()
+    sampled = make(ALGQAUniform, problem).learner.objective()
     assert len(sampled.unlabelled) == 1_000
     assert sampled(weights)[0] == pytest.approx(whole(weights)[0], rel=0.03)
 
@@ -163,14 +168,6 @@ def test_a_bad_option_is_named(options):
 def test_three_classes_need_a_positive_one(kind):
     with pytest.raises(AgqbenchError, match="Set `positive`"):
         kind.check(kind.Options(), Labels(("a", "b", "c"), np.full(3, UNKNOWN)))
-
-
-def test_an_answer_about_the_other_class_is_refused_and_costs_no_row():
-    table, codes = labelled_table()
-    strategy = make(ALGQABayes, problem_of(table, codes))
-    with pytest.raises(AgqbenchError, match="about ill"):
-        strategy.tell(Query.from_row(Kind.ANY, table, 20, [0], "well"), Answer(True))
-    assert strategy.in_pool[20]
 
 
 def test_a_table_too_wide_for_a_full_covariance_is_refused():

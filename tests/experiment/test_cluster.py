@@ -76,7 +76,7 @@ def test_losing_the_scheduler_is_a_clear_error(project, cluster):
 
 def test_a_worker_with_other_code_is_refused(project, cluster):
     copy = shutil.copytree(Path(agqbench.__file__).parent, cluster.home / "agqbench")
-    with (copy / "strategies" / "agq.py").open("a") as source:
+    with (copy / "learners" / "examples.py").open("a") as source:
         source.write("_MOST_EXAMPLES = 3\n")
     cluster.add_worker(PYTHONPATH=str(cluster.home))
     code, output = project.run("--scheduler", cluster.address)

@@ -146,7 +146,7 @@ def test_a_journal_runs_outside_code_only_on_request(journal, monkeypatch, argum
     module = f"mine_{len(arguments)}"
     Path(f"{module}.py").write_text(
         "from sklearn.linear_model import LogisticRegression as Model\n"
-        "from agqbench.strategies.random import Random as Mine\n"
+        "from agqbench.strategies.baselines import Random as Mine\n"
         "open('imported', 'w').close()\n"
     )
     monkeypatch.setattr(sys, "path", [*sys.path])

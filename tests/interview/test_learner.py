@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from agqbench import ActiveLearner, AgqbenchError, Condition, Kind, Query
-from agqbench.strategies.pool import Pool
+from agqbench.strategies.baselines import Pool
 from tests.interview.clinic import FEATURES, patients, teach
 
 FRAME = patients()

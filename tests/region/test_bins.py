@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from agqbench import AgqbenchError
 from agqbench.data.frames import to_table
-from agqbench.learners.bins import MOST_CUTS, Bins
-from agqbench.learners.region_features import Effects
+from agqbench.learners.shares.bins import MOST_CUTS, Bins
+from agqbench.learners.shares.features import Effects
 from agqbench.strategies.region.conditions import Vocabulary
 from agqbench.support.text import roundest
 

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from agqbench.learners.share_model import RECALLED_CASES
+from agqbench.learners.shares.model import RECALLED_CASES
 from agqbench.strategies.region.conditions import Vocabulary
 from agqbench.strategies.region.search import Search
+from agqbench.strategies.region.value import FOCUS, RANK, Value, draw_probes
 from tests.region.interviews import interview, start
 from tests.tasks import patients
 
@@ -16,9 +17,9 @@ def parts():
     learner = start(X, y, labelled=4)
     interview(learner, y, 4)
     strategy = learner.strategy
-    value = strategy.value(0, NOISE)
+    value = Value(strategy.learner, 0, NOISE, FOCUS)
     vocabulary = Vocabulary(strategy.learner.sample, strategy.learner.effects.bins)
-    return value, value.sketch(strategy.probes), vocabulary
+    return value, value.sketch(draw_probes(strategy.learner, RANK)), vocabulary
 
 
 def slow_score(sketch, rows):

@@ -8,7 +8,7 @@ from agqbench.data.labels import to_labels
 from agqbench.data.marginals import Marginals
 from agqbench.data.table import Attribute, Table
 from agqbench.experiment.trial import Simulation, run_trial
-from agqbench.learners.registry import LearnerSpec
+from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.oracles.base import Knowledge
 from agqbench.oracles.case_shares import CaseSharesOracle
 from agqbench.strategies.agq import find_dont_cares
@@ -39,7 +39,7 @@ def test_dont_cares_are_those_of_the_papers_pseudocode(learner, seed):
     X, y = load_dataset("credit-g")
     data, rng = labelled(X.iloc[:, :10], y), np.random.default_rng(seed)
     rows = rng.choice(1000, 30, replace=False)
-    fit = LearnerSpec(use=learner).make(data.table, 2)
+    fit = ClassifierSpec(use=learner).make(data.table, 2)
     model = fit(data.table.values[rows], data.labels.codes[rows], np.ones(30), seed)
     row, samples = data.table.values[seed], Marginals(data.table).sample(20, rng)
     expected = algorithm_1(model, row, samples, 3e-3)
@@ -75,9 +75,9 @@ def test_an_answer_adds_the_papers_number_of_examples(initial, freed, examples):
     learner.tell(query, 0.9)
     strategy = learner.strategy
     assert strategy.examples_added == examples
-    assert query.matches(Table(table.attributes, strategy.examples[initial:])).all()
-    is_ill = strategy.example_labels[initial:] == strategy.classes.index("ill")
-    np.testing.assert_allclose(strategy.example_weights[initial:], np.where(is_ill, 0.9, 0.1))
+    assert query.matches(Table(table.attributes, strategy.learner.examples[initial:])).all()
+    is_ill = strategy.learner.labels[initial:] == strategy.classes.index("ill")
+    np.testing.assert_allclose(strategy.learner.weights[initial:], np.where(is_ill, 0.9, 0.1))
 
 
 def test_a_missing_value_is_a_dont_care():

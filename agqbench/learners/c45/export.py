@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from agqbench.data.table import Attribute
 from agqbench.learners.c45.layout import LEAF, Trees
-from agqbench.queries import Condition
+from agqbench.questions.condition import Condition
 
 
 def tree_text(trees: Trees, tree: int, attributes: Sequence[Attribute], classes: list[str]) -> str:

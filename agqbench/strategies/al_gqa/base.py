@@ -1,4 +1,4 @@
-"""What the AL-GQA strategies share: a two-class linear model, the pool, and yes/no questions."""
+"""What the AL-GQA strategies share: questions generalized from a sample of the pool."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -8,20 +8,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator
 
-from agqbench.data.labels import UNKNOWN, Labels
 from agqbench.data.task import Task
-from agqbench.learners.encoding import Standardizer, with_intercept
-from agqbench.queries import Answer, Condition, Kind, Query
-from agqbench.strategies.al_gqa.corners import Levels
+from agqbench.learners.yes_no.base import LinearLearner
+from agqbench.questions.condition import Condition
+from agqbench.questions.query import Kind, Query
 from agqbench.strategies.base import Strategy
-from agqbench.support import limits
-from agqbench.support.arrays import Bools, Floats, Ints
-from agqbench.support.errors import AgqbenchError
-
-MOST_WEIGHTS = 3_000
-"""Every question works with matrices of this size squared, in time that grows with its cube."""
-MOST_REFERENCE_ROWS = 5_000
-"""A sum over the unlabelled rows is estimated from a sample of this many."""
+from agqbench.support.arrays import Bools, Floats
 
 
 def _count_or_all(given: object) -> object:
@@ -33,10 +25,11 @@ def _count_or_all(given: object) -> object:
 CountOrAll = Annotated[int | Literal["all"], BeforeValidator(_count_or_all)]
 
 
-class LinearStrategy(Strategy):
-    """Rows are in the model's columns, intercept last; `free` marks a question's don't-cares."""
+class Generalizer(Strategy):
+    """Asks the best question that `ranked` makes of a sample of the pool."""
 
     asks = Kind.ANY
+    learner: LinearLearner
 
     class Options(Strategy.Options):
         rows: CountOrAll = 500
@@ -44,22 +37,6 @@ class LinearStrategy(Strategy):
 
     def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
-        self.table, labels = problem.table, problem.labels
-        self.positive = labels.classes[labels.focus]
-        self.standardize = Standardizer(self.table)
-        limits.check(
-            self.standardize.width,
-            MOST_WEIGHTS,
-            "weights, one for each column or category,",
-            "Ignore some columns, or use al-us.",
-        )
-        self.levels = Levels.of(self.standardize)
-        self.in_pool = labels.codes == UNKNOWN
-        self.labelled = self.columns(self.table.values[~self.in_pool])
-        self.signs = np.where(labels.codes[~self.in_pool] == labels.focus, 1.0, -1.0)
-        self._reference = self._sample(MOST_REFERENCE_ROWS, "reference")
-        self.unlabelled = self.columns(self.table.values[self._reference])
-        self.n_unlabelled = int(self.in_pool.sum())
         self._asked: set[frozenset[Condition]] = set()
         self._steps = 0
 
@@ -67,77 +44,27 @@ class LinearStrategy(Strategy):
     def ranked(self, rows: Floats, missing: Bools) -> Iterator[tuple[int, Bools]]:
         """Each row's position in `rows` and its don't-cares, the best question first."""
 
-    @abstractmethod
-    def learn(self, row: Floats, free: Bools, yes: bool, kind: Kind) -> None: ...
-
-    @abstractmethod
-    def positive_share(self, values: Floats) -> Floats: ...
-
-    def columns(self, values: Floats) -> Floats:
-        return with_intercept(self.standardize(values))
-
     def ask(self) -> Query | None:
-        sample = self._sample(self.options.rows, "search", self._steps)
-        if not len(sample):
+        table, pool = self.problem.table, np.flatnonzero(self.in_pool)
+        if not len(pool):
             return None
-        values = self.table.values[sample]
-        ranked = self.ranked(self.columns(values), np.isnan(values))
+        size = len(pool) if self.options.rows == "all" else min(self.options.rows, len(pool))
+        # In a random order even if it is all of them, so that ties do not favour the first rows.
+        sample = self.problem.rng("search", self._steps).choice(pool, size, replace=False)
+        values = table.values[sample]
+        ranked = self.ranked(self.learner.columns(values), np.isnan(values))
         # Different rows can generalize to one question. A specific question is the next best.
         specific = ((at, np.zeros(0, bool)) for at in range(len(sample)))
-        about = self.positive if self.asks is Kind.ANY else None
+        about = self.problem.labels.focus_class if self.asks is Kind.ANY else None
         for at, free in chain(ranked, specific):
             dont_cares = set(np.flatnonzero(free).tolist())
-            query = Query.from_row(self.asks, self.table, sample[at], dont_cares, about)
+            query = Query.from_row(self.asks, table, sample[at], dont_cares, about)
             if frozenset(query.conditions) not in self._asked:
                 break
         return query
 
-    def tell(self, query: Query, answer: Answer) -> bool:
-        free = np.ones(len(self.table.attributes), bool)
-        free[[self.table.position(each.attribute) for each in query.conditions]] = False
-        if query.kind is Kind.LABEL:
-            free[:], yes = False, answer.value == self.positive
-        elif query.kind is Kind.ANY and query.about == self.positive:
-            yes = bool(answer.value)
-        else:
-            raise AgqbenchError(
-                f"this strategy learns from labels and from yes/no answers about {self.positive}."
-            )
-        if query.row is not None and self.in_pool[query.row]:
-            kept = self._reference != query.row
-            self._reference, self.unlabelled = self._reference[kept], self.unlabelled[kept]
-            self.n_unlabelled -= 1
-        self.skip(query)
-        row = self.columns(query.fixed_values(self.table)[np.newaxis])[0]
-        self.learn(row, free, yes, query.kind)
-        return True
-
     def skip(self, query: Query) -> None:
-        if query.row is not None:
-            self.in_pool[query.row] = False
+        super().skip(query)
         if query.kind is Kind.ANY:
             self._asked.add(frozenset(query.conditions))
         self._steps += 1
-
-    def predict_proba(self, values: Floats) -> Floats:
-        share = self.positive_share(values)
-        both = [1 - share, share] if self.problem.labels.focus else [share, 1 - share]
-        return np.column_stack(both)
-
-    def _sample(self, most: int | str, *purpose: int | str) -> Ints:
-        """Pool rows in a random order, so that ties do not favour the top of the table."""
-        pool = np.flatnonzero(self.in_pool)
-        size = min(most, len(pool)) if isinstance(most, int) else len(pool)
-        return self.problem.rng(*purpose).choice(pool, size, replace=False)
-
-    @classmethod
-    def check(cls, options: Any, labels: Labels) -> None:
-        if len(labels.classes) > 2:
-            raise AgqbenchError(
-                f"this strategy needs two classes, and there are {len(labels.classes)}. "
-                "Set `positive` to the class to tell from the rest."
-            )
-
-    @classmethod
-    def oracle_learner(cls, options: Any) -> str:
-        return "logistic"

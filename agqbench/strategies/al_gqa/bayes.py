@@ -1,77 +1,42 @@
 """Our own strategy for the yes/no oracle, and its control on single rows."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
 
-from agqbench.data.task import Task
 from agqbench.learners.gaussian import Gaussian, Reals, row_dots
-from agqbench.queries import Kind
-from agqbench.strategies.al_gqa.base import MOST_REFERENCE_ROWS, CountOrAll, LinearStrategy
-from agqbench.strategies.al_gqa.corners import Levels
-from agqbench.strategies.al_gqa.posterior import ANSWER_NOISE, LABEL_NOISE, Evidence, Posterior
+from agqbench.learners.yes_no.bayes import BayesLearner
+from agqbench.learners.yes_no.corners import Levels
+from agqbench.learners.yes_no.posterior import ANSWER_NOISE, LABEL_NOISE
+from agqbench.learners.yes_no.worst_corner import WorstCorner, normal_density
+from agqbench.questions.query import Kind
+from agqbench.strategies.al_gqa.base import CountOrAll, Generalizer
 from agqbench.strategies.al_gqa.search import generalize
-from agqbench.strategies.al_gqa.worst_corner import WorstCorner, normal_density
 from agqbench.support.arrays import Bools, Floats
 
-_PRIOR_VARIANCE = 0.3
-_PRIOR_CORRELATION = 0.6
-"""How far the prior expects attributes that move together to have like weights."""
-_INTERCEPT_VARIANCE = 4.0
 _SUREST = 30.0  # Beyond so many deviations an answer teaches nothing, and the formula is 0 / 0.
-_ROWS_AT_ONCE = 4_096
 
 
-class ALGQABayes(LinearStrategy):
+class ALGQABayes(Generalizer):
     """Asks the yes/no question that a Bayesian linear model expects to learn the most from."""
 
-    class Options(LinearStrategy.Options):
+    learner_class = BayesLearner
+    learner: BayesLearner
+
+    class Options(Generalizer.Options):
         rows: CountOrAll = 1_000
         """How many pool rows, drawn anew for each question, the search starts from."""
-
-    def __init__(self, problem: Task, options: Any) -> None:
-        super().__init__(problem, options)
-        self.posterior = Posterior(self._prior(), self.levels)
-        count = len(self.labelled)
-        fixed = np.zeros((count, len(self.table.attributes)), bool)
-        self.posterior.add(Evidence(self.labelled, fixed, self.signs, np.full(count, LABEL_NOISE)))
 
     def ranked(self, rows: Floats, missing: Bools) -> Iterator[tuple[int, Bools]]:
         free, scores = generalize(rows, missing, self.score(ANSWER_NOISE, missing), least_gain=0)
         return ((at, free[at]) for at in np.argsort(-scores, kind="stable"))
 
-    def learn(self, row: Floats, free: Bools, yes: bool, kind: Kind) -> None:
-        sign, noise = 1.0 if yes else -1.0, ANSWER_NOISE if kind is Kind.ANY else LABEL_NOISE
-        self.posterior.add(Evidence(*(np.array([each]) for each in (row, free, sign, noise))))
-
-    def positive_share(self, values: Floats) -> Floats:
-        belief, shares = self.posterior.belief, np.empty(len(values))
-        for start in range(0, len(values), _ROWS_AT_ONCE):
-            rows = self.columns(values[start : start + _ROWS_AT_ONCE])
-            deviations = np.sqrt(LABEL_NOISE + belief.variances(rows))
-            shares[start : start + _ROWS_AT_ONCE] = ndtr(belief.means(rows) / deviations)
-        return shares
-
     def score(self, noise: float, missing: Bools) -> "ExpectedGain":
-        return ExpectedGain(self.posterior.belief, self.unlabelled, self.levels, noise, missing)
-
-    def _prior(self) -> Gaussian:
-        size = min(len(self.table), MOST_REFERENCE_ROWS)
-        sample = np.sort(self.problem.rng("prior").choice(len(self.table), size, replace=False))
-        rows = self.columns(self.table.values[sample])
-        rows[:, -1] = 0
-        covariance = _PRIOR_VARIANCE * (
-            (1 - _PRIOR_CORRELATION) * np.eye(rows.shape[1])
-            + _PRIOR_CORRELATION * (rows.T @ rows) / max(size, 1)
+        learner = self.learner
+        return ExpectedGain(
+            learner.posterior.belief, learner.unlabelled, learner.levels, noise, missing
         )
-        covariance[-1, -1] = _INTERCEPT_VARIANCE
-        return Gaussian.prior(covariance)
-
-    @classmethod
-    def learner_name(cls, options: Any) -> str:
-        return "bayesian-linear"
 
 
 class BayesRows(ALGQABayes):

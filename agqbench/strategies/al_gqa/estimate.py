@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agqbench.strategies.al_gqa.corners import MOST_CORNERS, Levels
+from agqbench.learners.yes_no.corners import MOST_CORNERS, Levels
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.compiled import kernel, subkernel
 

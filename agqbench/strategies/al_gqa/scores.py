@@ -6,17 +6,18 @@ estimated label, divided by alpha2. A question with over MOST_CORNERS corners sc
 
 import numpy as np
 
-from agqbench.strategies.al_gqa.corners import MOST_CORNERS, Levels
+from agqbench.learners.yes_no.corners import MOST_CORNERS
+from agqbench.learners.yes_no.entropy import UniformLearner
 from agqbench.strategies.al_gqa.estimate import Quadratic, Scratch, estimate_all
-from agqbench.strategies.al_gqa.objective import Objective
 from agqbench.support.arrays import Bools, Floats
 
 
 class RefitScore:
     """The paper's own score: one fit of Eq. 6 for every candidate."""
 
-    def __init__(self, objective: Objective, start: Floats, levels: Levels) -> None:
-        self.objective, self.levels = objective, levels
+    def __init__(self, learner: UniformLearner) -> None:
+        objective, start = learner.objective(candidates=1), learner.weights
+        self.objective, self.levels = objective, learner.levels
         self.root = objective.inverse_root(start)
         self.weights, self.error = objective.minimum(start, self.root)
         if not np.array_equal(self.weights, start):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from agqbench.data.table import Table
-from agqbench.learners.bins import Bins
-from agqbench.queries import Condition
+from agqbench.learners.shares.bins import Bins
+from agqbench.questions.condition import Condition
 from agqbench.support.arrays import Bools, Ints
 
 NO_BIN = -1

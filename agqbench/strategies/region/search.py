@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agqbench.learners.gaussian import Reals
-from agqbench.learners.share_model import RECALLED_CASES
+from agqbench.learners.shares.model import RECALLED_CASES
 from agqbench.strategies.region.conditions import NO_BIN, Vocabulary
 from agqbench.strategies.region.value import Sketch
 from agqbench.support.arrays import Bools, Floats, Ints

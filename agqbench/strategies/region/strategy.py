@@ -8,30 +8,35 @@ import numpy as np
 from pydantic import Field
 
 from agqbench.data.task import Task
-from agqbench.queries import Answer, Kind, Query
-from agqbench.strategies.region.base import OnRegionLearner
+from agqbench.learners.shares.learner import USUAL_NOISE, ShareLearner, ShareOptions
+from agqbench.questions.query import Answer, Kind, Query
+from agqbench.strategies.base import Strategy
 from agqbench.strategies.region.conditions import Vocabulary
 from agqbench.strategies.region.search import Search, fingerprint
+from agqbench.strategies.region.value import FOCUS, RANK, Value, draw_probes
 from agqbench.support.arrays import Bools
 
 _SMALLEST_REGION = 10
 
 
-class Region(OnRegionLearner):
+class Region(Strategy):
     """Asks for a class's rough share among the rows that meet at most three conditions."""
 
     asks = Kind.ROW_SHARE
+    learner_class = ShareLearner
+    learner: ShareLearner
+    focus, rank = FOCUS, RANK  # scripts/ablate_region.py varies these in subclasses.
 
-    class Options(OnRegionLearner.Options):
+    class Options(ShareOptions):
         max_conditions: int = Field(3, ge=1, le=10)
         min_rows: int | None = Field(None, ge=1)
         """The least size of a region. By default 10 rows of the sample, fewer in a tiny table."""
-        noise: float = Field(0.1, ge=0, le=1)
+        noise: float = Field(USUAL_NOISE, ge=0, le=1)
         """The standard deviation that is assumed for the error of an answer."""
 
     def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
-        self._noise = float(options.noise) ** 2
+        self._probes = draw_probes(self.learner, self.rank)
         self._asked: dict[int, set[bytes]] = {code: set() for code in self.learner.models}
         self._skipped: list[Bools] = []
 
@@ -42,23 +47,23 @@ class Region(OnRegionLearner):
         return next(filter(None, map(self._best_about, in_turn)), None)
 
     def tell(self, query: Query, answer: Answer) -> bool:
-        if query.kind is not Kind.ROW_SHARE:
-            return super().tell(query, answer)
-        self._retire(query)
-        about = str(query.about)
-        code = self.problem.labels.classes.index(about)
-        self.learner.add_share(query, code, answer.share(about), self._noise)
+        self.learner.learn(query, answer)
+        if query.kind is self.asks:
+            self._retire(query)
+        else:
+            super().skip(query)
         return True
 
     def skip(self, query: Query) -> None:
-        if query.kind is Kind.ROW_SHARE and (rows := self._retire(query)).any():
+        if query.kind is self.asks and (rows := self._retire(query)).any():
             self._skipped.append(rows)
 
     def _best_about(self, code: int) -> Query | None:
-        value = self.value(code, self._noise)
+        value = Value(self.learner, code, self.learner.noise, self.focus)
         if self._skipped:
             value.disregard(np.array(self._skipped))
-        search = Search(self._vocabulary, value.sketch(self.probes), self._noise, self._least)
+        sketch = value.sketch(self._probes)
+        search = Search(self._vocabulary, sketch, self.learner.noise, self._least)
         finalists = search.finalists(self.options.max_conditions, self._asked[code])
         if not finalists:
             return None
@@ -73,7 +78,7 @@ class Region(OnRegionLearner):
     def _retire(self, query: Query) -> Bools:
         """Never ask about these rows and this class again. With two classes, nor the other."""
         rows = query.matches(self.learner.sample)
-        code = self.problem.labels.classes.index(str(query.about))
+        code = self.problem.labels.classes.index(query.about)
         self._asked[code if code in self._asked else 1 - code].add(fingerprint(rows))
         return rows
 

@@ -4,9 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agqbench.learners.gaussian import Gaussian, Reals
-from agqbench.learners.share_model import View
+from agqbench.learners.gaussian import Reals
+from agqbench.learners.shares.learner import ShareLearner
+from agqbench.learners.shares.model import View
 from agqbench.support.arrays import Bools
+
+FOCUS = 2.0
+"""The power of its slope that weights a row in the score. 1 is plain variance reduction."""
+RANK = 29
+"""Directions in the sketch. With the search's three other terms, they fill whole vectors."""
+
+
+def draw_probes(learner: ShareLearner, rank: int) -> Reals:
+    return learner.task.rng("probes").standard_normal((rank, len(learner.sample)), np.float32)
 
 
 class Sketch(NamedTuple):
@@ -21,12 +31,12 @@ class Sketch(NamedTuple):
 
 
 class Value:
-    """Scores sets of the first `size` rows in `view`, which also stand for the whole table."""
+    """Scores sets of rows in the learner's sample, which also stands for the whole table."""
 
-    def __init__(
-        self, belief: Gaussian, view: View, size: int, noise: float | None, focus: float
-    ) -> None:
-        self._belief, self._view = belief, View(*(each[:size] for each in view))
+    def __init__(self, learner: ShareLearner, code: int, noise: float | None, focus: float) -> None:
+        """For questions about the class `code`. `noise` is None for labels."""
+        self._belief = learner.models[code].posterior
+        self._view = View(*(each[: len(learner.sample)] for each in learner.view(code)))
         self._noise = np.array(noise, dtype=np.float32)
         # A row counts by a power of its slope, so rows near the boundary count most.
         slopes = self._view.slope

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from agqbench.strategies.al_gqa.corners import Levels
+from agqbench.learners.yes_no.corners import Levels
 from agqbench.support.arrays import Bools, Floats
 from agqbench.support.seeds import derive_rng
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from agqbench.learners.gaussian import Gaussian, Reals
-from agqbench.learners.region_features import Effects, Interactions
+from agqbench.learners.shares.features import Effects, Interactions
 from agqbench.support.arrays import Bools, Floats, Ints
 
 RECALLED_CASES = 100

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from agqbench.data.table import Table
-from agqbench.learners.bins import Bins
 from agqbench.learners.gaussian import Reals
+from agqbench.learners.shares.bins import Bins
 from agqbench.support import limits
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import kernel

@@ -1,4 +1,4 @@
-"""Learners by name: ours, or any scikit-learn classifier that takes weights."""
+"""What the option `learner` names: one of our classifiers, or one of scikit-learn's."""
 
 from typing import Any, Self
 
@@ -6,16 +6,16 @@ import numpy as np
 from pydantic import ConfigDict, model_validator
 
 from agqbench.data.table import Attribute, Table
-from agqbench.learners.base import Learner
 from agqbench.learners.c45.forest import BaggedC45
 from agqbench.learners.logistic import Logistic
+from agqbench.learners.models import Classifier
 from agqbench.support.plugins import load_class, split_path
 from agqbench.support.settings import Settings
 
 _OURS = {"bagged-c45": BaggedC45, "logistic": Logistic}
 
 
-class LearnerSpec(Settings):
+class ClassifierSpec(Settings):
     """A name, or `{use: name, ...}` with the arguments of its constructor."""
 
     model_config = ConfigDict(extra="allow")
@@ -34,14 +34,14 @@ class LearnerSpec(Settings):
             raise ValueError(f"{self.use} does not take these options: {error}") from None
         return self
 
-    def make(self, table: Table, n_classes: int) -> Learner:
+    def make(self, table: Table, n_classes: int) -> Classifier:
         arguments = self.model_extra or {}
         if self.use in _OURS:
             return _OURS[self.use](table, n_classes, **arguments)
-        from agqbench.learners.scikit import ScikitLearner  # scikit-learn is slow to import.
+        from agqbench.learners.scikit import ScikitClassifier  # scikit-learn is slow to import.
 
         estimator = load_class("learner", self.use, dict.fromkeys(_OURS, ""))(**arguments)
-        return ScikitLearner(table, n_classes, estimator)
+        return ScikitClassifier(table, n_classes, estimator)
 
     @property
     def module(self) -> str:

@@ -1,4 +1,4 @@
-"""Uncertainty sampling: the baseline of both papers."""
+"""The baselines: random rows, and uncertainty sampling over each learner."""
 
 from functools import reduce
 from typing import Any
@@ -7,27 +7,40 @@ import numpy as np
 from pydantic import Field
 
 from agqbench.data.labels import Labels
-from agqbench.learners.registry import LearnerSpec
-from agqbench.strategies.rows import RowStrategy
+from agqbench.learners.classifiers import ClassifierSpec
+from agqbench.learners.shares.learner import ShareLearner, ShareOptions
+from agqbench.strategies.base import RowStrategy
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError
 
 
-class Pool(RowStrategy):
+class Random(RowStrategy):
+    """Labels rows in random order."""
+
+    def choose(self, pool: Ints) -> int:
+        return int(self.rng("row").choice(pool))
+
+
+class Uncertainty(RowStrategy):
+    def choose(self, pool: Ints) -> int:
+        rows = self.learner.candidates(pool)
+        return int(rows[self.sureness(self.learner.predict_rows(rows)).argmin()])
+
+    def sureness(self, probabilities: Floats) -> Floats:
+        return reduce(np.maximum, probabilities.T)  # Faster than a maximum along short rows.
+
+
+class Pool(Uncertainty):
     """Labels the row that the model is least sure of."""
 
     class Options(RowStrategy.Options):
         threshold: float | None = Field(None, gt=0, lt=1)
         """For unequal costs: the probability above which a row is called positive."""
 
-    def choose(self, pool: Ints) -> int:
-        # Predicting the few rows outside the pool too is cheaper than copying the pool.
-        probabilities = self.predict_proba(self.table.values)
+    def sureness(self, probabilities: Floats) -> Floats:
         if self.options.threshold is None:
-            sureness = reduce(np.maximum, probabilities.T)
-        else:
-            sureness = np.abs(probabilities[:, self.problem.labels.focus] - self.options.threshold)
-        return int(pool[sureness[pool].argmin()])
+            return super().sureness(probabilities)
+        return np.abs(probabilities[:, self.problem.labels.focus] - self.options.threshold)
 
     def decide(self, probabilities: Floats) -> Ints:
         if self.options.threshold is None:
@@ -52,4 +65,11 @@ class ALUS(Pool):
     """Pool with logistic regression, the baseline of the 2010 paper."""
 
     class Options(Pool.Options):
-        learner: LearnerSpec = LearnerSpec(use="logistic")
+        learner: ClassifierSpec = ClassifierSpec(use="logistic")
+
+
+class RegionUS(Uncertainty):
+    """Labels the row that region's model is least sure of."""
+
+    learner_class = ShareLearner
+    Options = ShareOptions  # type: ignore[assignment]

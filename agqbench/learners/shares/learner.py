@@ -1,14 +1,22 @@
 """region's learner: share models over a sample of the table, one a class or one for two."""
 
+from typing import Any, ClassVar
+
 import numpy as np
+from pydantic import Field
 
-from agqbench.data.labels import UNKNOWN, Labels
-from agqbench.data.table import Table
-from agqbench.learners.region_features import Effects
-from agqbench.learners.share_model import Prior, Share, ShareModel, View, as_shares
-from agqbench.queries import Query
+from agqbench.data.labels import UNKNOWN
+from agqbench.data.task import Task
+from agqbench.learners.base import Learner
+from agqbench.learners.shares.features import Effects
+from agqbench.learners.shares.model import Prior, Share, ShareModel, View, as_shares
+from agqbench.questions.query import Answer, Kind, Query
 from agqbench.support.arrays import Floats, Ints
+from agqbench.support.settings import Settings
 
+USUAL_NOISE = 0.1
+_SAMPLE = 1500
+_MOST_CANDIDATES = 10_000
 _CHUNK = 2048
 _LANDMARKS = 64, 256
 """The fewest and the most. Only many labels can tell many interactions apart."""
@@ -21,12 +29,23 @@ _ADDED_MEMBERS = 50
 """A region with too few rows in the sample brings up to this many of its own."""
 
 
-class ShareClassifier:
-    """Holds the sample's rows, then any others that an answer is about."""
+class ShareOptions(Settings):
+    sample: int = Field(_SAMPLE, ge=100, le=20_000)
+    """The most rows that stand for the table in fitting and choosing."""
 
-    def __init__(self, table: Table, labels: Labels, order: Ints, size: int, prior: Prior) -> None:
-        """The sample is the first `size` rows in `order`, a shuffle of the table."""
-        self._table, self._order, self._class_count = table, order, len(labels.classes)
+
+class ShareLearner(Learner):
+    """Holds a random sample of the rows, then any others that an answer is about."""
+
+    uses = (Kind.LABEL, Kind.ROW_SHARE)
+    prior: ClassVar[Prior] = Prior()
+
+    def __init__(self, task: Task, options: Any) -> None:
+        super().__init__(task, options)
+        table, labels, size = task.table, task.labels, options.sample
+        self._table, self._class_count = table, len(labels.classes)
+        self.order = order = task.rng("sample").permutation(len(table))
+        """The sample is the first rows in this order."""
         self.sample = table.take(order[:size])
         self.effects = Effects(self.sample)
         self._held = self.effects.of(self.sample.values)
@@ -34,7 +53,7 @@ class ShareClassifier:
         known = order[labels.codes[order] != UNKNOWN]
         landmarks = self._held[: np.clip(len(known) // 2, *_LANDMARKS)]
         self.models = {
-            code: ShareModel(self.effects, landmarks, 1 / self._class_count, prior)
+            code: ShareModel(self.effects, landmarks, 1 / self._class_count, self.prior)
             for code in ([labels.focus] if self._class_count == 2 else range(self._class_count))
         }
         self._shares: dict[int, list[Share]] = {code: [] for code in self.models}
@@ -42,7 +61,7 @@ class ShareClassifier:
         if len(known) > _MOST_OPEN_LABELS:
             self._settle(known, labels.codes[known])
         elif len(known):
-            self.add_labels(known, labels.codes[known], _INITIAL_FITS)
+            self._add_labels(known, labels.codes[known], _INITIAL_FITS)
 
     def view(self, code: int) -> View:
         """The rows held, as one class's model sees them."""
@@ -50,22 +69,42 @@ class ShareClassifier:
             self._views[code] = self.models[code].view(self._held)
         return self._views[code]
 
-    def add_labels(self, rows: Ints, codes: Ints, fits: int = 1) -> None:
+    def learn(self, query: Query, answer: Answer) -> int:
+        classes = self.task.labels.classes
+        if query.kind is Kind.LABEL:
+            self._add_labels(np.array([query.row]), np.array([classes.index(str(answer.value))]))
+        else:
+            self._add_share(query, classes.index(query.about), answer.share(query.about))
+        return 0
+
+    @property
+    def noise(self) -> float:
+        """The variance of an answer's error. Strategies that ask for no shares assume the usual."""
+        return float(getattr(self.options, "noise", USUAL_NOISE)) ** 2
+
+    def candidates(self, pool: Ints) -> Ints:
+        return self.order[np.isin(self.order, pool, kind="table")][:_MOST_CANDIDATES]
+
+    @classmethod
+    def name(cls, options: Any) -> str:
+        return "region" if options.sample == _SAMPLE else f"region(sample={options.sample})"
+
+    def _add_labels(self, rows: Ints, codes: Ints, fits: int = 1) -> None:
         places = self._hold(rows)
         for code in self.models:
             self._shares[code] += as_shares(places, codes == code)
             self._fit(code, fits)
 
-    def add_share(self, region: Query, code: int, share: float, noise: float) -> None:
+    def _add_share(self, region: Query, code: int, share: float) -> None:
         """Learn a class's share in a region. A region without rows teaches nothing."""
         places: Ints = np.flatnonzero(region.matches(self.sample))
         if len(places) < _FEWEST_MEMBERS and len(self.sample) < len(self._table):
-            rows = self._order[region.matches(self._table)[self._order]]
+            rows = self.order[region.matches(self._table)[self.order]]
             places = self._hold(rows[:_ADDED_MEMBERS])
         if code not in self.models:
             code, share = 1 - code, 1 - share
         if len(places):
-            self._shares[code].append(Share(places, share, noise))
+            self._shares[code].append(Share(places, share, self.noise))
             self._fit(code)
 
     def predict_proba(self, values: Floats) -> Floats:

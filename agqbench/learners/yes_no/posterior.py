@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import erfcx
 
 from agqbench.learners.gaussian import Gaussian, row_dots
-from agqbench.strategies.al_gqa.corners import Levels
-from agqbench.strategies.al_gqa.worst_corner import WorstCorner
+from agqbench.learners.yes_no.corners import Levels
+from agqbench.learners.yes_no.worst_corner import WorstCorner
 from agqbench.support.arrays import Bools, Floats
 
 LABEL_NOISE = 2.9

@@ -1,0 +1,1 @@
+"""region's learner: a Bayesian model of class shares among rows."""

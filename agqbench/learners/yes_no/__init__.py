@@ -1,0 +1,1 @@
+"""Linear models that learn from yes/no answers about any case."""

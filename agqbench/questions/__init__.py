@@ -1,0 +1,1 @@
+"""Questions and answers, in the table's own words and units."""

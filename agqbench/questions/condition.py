@@ -1,0 +1,108 @@
+"""A test of one attribute."""
+
+import math
+import numbers
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from agqbench.data.spelling import find_column
+from agqbench.data.table import Attribute, Table
+from agqbench.support.arrays import Bools, Floats
+from agqbench.support.errors import AgqbenchError, unknown_name
+from agqbench.support.text import as_text, listed
+
+_BOUNDS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+OPERATORS = ("=", "!=", *_BOUNDS, "in", "is missing", "is known")
+
+
+class Condition(NamedTuple):
+    """A missing value passes only "is missing". `in` takes several values."""
+
+    attribute: str
+    operator: str
+    value: Any = None
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        if self.operator == "in":
+            return tuple(self.value)
+        return () if self.value is None else (self.value,)
+
+    def checked(self) -> "Condition":
+        """In the form that can be hashed and stored, if it makes sense for any table."""
+        name, operator, value = self
+        if operator not in OPERATORS:
+            raise AgqbenchError(unknown_name("operator", str(operator), OPERATORS))
+        is_list = np.iterable(value) and not isinstance(value, str)
+        if is_list != (operator == "in") or (value is None) != operator.startswith("is "):
+            wanted = {"in": "a list of values", "is": "no value"}.get(operator[:2], "one value")
+            raise AgqbenchError(f"{operator!r} takes {wanted}, not {value!r:.60}.")
+        if is_list:
+            value = tuple(sorted(value, key=as_text) if isinstance(value, set) else value)
+        return Condition(str(name), operator, value)
+
+    def holds(self, table: Table) -> Bools:
+        position = table.position(self.attribute)
+        return self.passes(table.values[:, position], table.attributes[position])
+
+    def passes(self, column: Floats, attribute: Attribute) -> Bools:
+        if self.value is None:
+            return np.isnan(column) == (self.operator == "is missing")
+        wanted = self.encoded(attribute)
+        if self.operator in _BOUNDS:
+            return _BOUNDS[self.operator](column, wanted[0])
+        is_among = column == wanted[0] if len(wanted) == 1 else np.isin(column, wanted)
+        return ~is_among & ~np.isnan(column) if self.operator == "!=" else is_among
+
+    def encoded(self, attribute: Attribute) -> list[float]:
+        """Its values as numbers; NaN for a category that the attribute lacks."""
+        if attribute.categories is not None and self.operator in _BOUNDS:
+            raise AgqbenchError(f"{self} needs numbers, and the column holds categories.")
+        try:
+            return [attribute.encode(value) for value in self.values]
+        except (TypeError, ValueError):
+            raise AgqbenchError(f"{self} needs categories, and the column holds numbers.") from None
+
+    def check(self, table: Table) -> None:
+        attribute = table.attributes[table.position(self.attribute)]
+        if not all(map(math.isfinite, self.encoded(attribute))):
+            raise AgqbenchError(f"{self} does not fit the values that the column has.")
+
+    def respelled(self, table: Table) -> "Condition":
+        """In the spellings of a table that may have changed since it was made."""
+        name = find_column(self.attribute, table.names)
+        if name is None:
+            raise AgqbenchError(f"the column {self.attribute!r} is gone, or no longer used.")
+        attribute = table.attributes[table.position(name)]
+        is_numeric = attribute.categories is None
+        if is_numeric and not all(isinstance(value, numbers.Real) for value in self.values):
+            raise AgqbenchError(f"{name!r} is now read as numbers. List it under `nominal`.")
+        if not is_numeric and self.operator in _BOUNDS:
+            raise AgqbenchError(f"{name!r} is now read as categories. List it under `numeric`.")
+        condition = self._replace(attribute=name)
+        condition.check(table)
+        values = tuple(map(attribute.decode, condition.encoded(attribute)))
+        return condition._replace(
+            value=values if self.operator == "in" else next(iter(values), None)
+        )
+
+    def __str__(self) -> str:
+        values = ", ".join(map(as_text, self.values))
+        shown = f"({values})" if self.operator == "in" else values
+        return f"{self.attribute} {self.operator} {shown}".rstrip()
+
+
+def describe(conditions: Sequence[Condition]) -> str:
+    """Conditions as a phrase, with a lower and an upper bound on one attribute read as a range."""
+    lower = {each.attribute: each for each in conditions if each.operator in (">", ">=")}
+    upper = {each.attribute: each for each in conditions if each.operator in ("<", "<=")}
+    phrases = []
+    for condition in conditions:
+        low, high = lower.get(condition.attribute), upper.get(condition.attribute)
+        if low is None or high is None or condition not in (low, high):
+            phrases.append(str(condition))
+        elif condition == low:
+            phrases.append(f"{as_text(low.value)} {low.operator.replace('>', '<')} {high}")
+    return listed(phrases)
