@@ -14,15 +14,16 @@ from typing import Any
 import click
 
 from agqbench.cli.reading import FILE, Command, file_options
-from agqbench.support.errors import AgqbenchError, within
+from agqbench.support.errors import AgqbenchError
+from agqbench.support.plugins import allow_imports_from
 
 _INTERRUPTED = 130
 
 
-def _names(context: click.Context, option: click.Parameter, lists: tuple[str, ...]) -> list[str]:
+def _names(context: click.Context, option: click.Parameter, lists: tuple[str, ...]) -> Any:
     """Commas separate names, as in a CSV file: quotes keep a name with a comma whole."""
     rows = csv.reader((each.replace("\n", " ") for each in lists), skipinitialspace=True)
-    return [name.strip() for row in rows for name in row if name.strip()]
+    return [name.strip() for row in rows for name in row if name.strip()] if lists else None
 
 
 def _options(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> Any:
@@ -43,7 +44,7 @@ def _list_option(flag: str, summary: str) -> Callable[[Command], Command]:
 
 @click.command()
 @click.argument("table", type=FILE)
-@click.option("--target", required=True, metavar="COLUMN", help="May be partly filled or absent.")
+@click.option("--target", metavar="COLUMN", help="May be partly filled or absent.")
 @click.option("--positive", metavar="CLASS", help="Learn this class against all the others.")
 @_list_option("--classes", "Classes that the target column does not show.")
 @click.option("--strategy", metavar="NAME", help="See `agqbench strategies`.  [default: region]")
@@ -68,8 +69,6 @@ def _list_option(flag: str, summary: str) -> Callable[[Command], Command]:
 @file_options
 def ask(
     table: Path,
-    positive: str | None,
-    classes: list[str],
     strategy: str | None,
     options: dict[str, Any],
     seed: int | None,
@@ -79,12 +78,10 @@ def ask(
     """Interview an expert about TABLE, a CSV, TSV, ARFF, xlsx or parquet file.
 
     Each answer is saved at once, and the same command goes on where the last one stopped.
+    Options that are not given again stay as they were, and an empty value ('') takes one back.
     Answers can be piped in, one a line.
     """
-    from agqbench.data.file_inputs import task_from_file
-    from agqbench.data.files import read_raw
-    from agqbench.data.task import TaskOptions
-    from agqbench.interview.conversation import choose_setup, interview
+    from agqbench.interview.conversation import interview
     from agqbench.interview.screen import Screen
     from agqbench.loop.journal import Journal
 
@@ -92,28 +89,25 @@ def ask(
         raise AgqbenchError(f"{table}: no such file.")
     _prepare_input()
     screen, journal = Screen(), Journal(journal_path or table.with_suffix(".journal.jsonl"))
+    setup = journal.setup.updated(strategy, options, seed, reading)
+    if setup.reading.target is None:
+        raise click.UsageError("Missing option '--target'.")
+    if setup.recipe.imports:
+        allow_imports_from(Path.cwd())
     try:
         with journal.held():
-            setup = choose_setup(journal, strategy, options, seed)
-            given = TaskOptions.parse(reading | {"classes": classes, "positive": positive})
-            raw = read_raw(table, given.encoding, given.sheet)
-            with within(table):
-                task = task_from_file(raw, given)
-            interview(screen, raw, task, journal, setup)
+            interview(screen, table, journal, setup, reading)
     except KeyboardInterrupt:
         screen.say()
         screen.say("Interrupted. Every answer is saved; run the same command to go on.")
         raise SystemExit(_INTERRUPTED) from None
-    out = table.with_name(f"{table.stem}.predicted{table.suffix.lower()}")
-    words = [
-        journal.path,
-        table,
-        "--out",
-        out if out.suffix == ".xlsx" else out.with_suffix(".csv"),
-    ]
+    suffix = ".xlsx" if table.suffix.lower() == ".xlsx" else ".csv"
+    words = [journal.path, table, "--out", table.with_suffix(f".predicted{suffix}")]
     for key in ("encoding", "decimal", "sheet"):
-        words += [f"--{key}", reading[key]] if reading[key] not in (None, "utf-8") else []
-    words += ["--trust-code"] if setup.imports else []
+        if (value := getattr(setup.reading, key)) not in (None, "utf-8"):
+            words += [f"--{key}", value]
+    if setup.recipe.imports:
+        words.append("--trust-code")
     screen.say("Run the same command to go on, or get predictions with:")
     screen.say(f"  agqbench predict {shlex.join(map(str, words))}", wrap=False)
 

@@ -19,10 +19,10 @@ from agqbench.support.plugins import allow_imports_from
 )
 def predict(journal: Path, table: Path, out: Path, trust_code: bool, **reading: Any) -> None:
     """Copy TABLE, adding the class and probabilities that the interview in JOURNAL predicts."""
-    from agqbench.data.reading import ReadOptions
+    from agqbench.data.task import TaskOptions
     from agqbench.interview.prediction import predict_file
     from agqbench.interview.screen import Screen
 
     if trust_code:
         allow_imports_from(Path.cwd())
-    predict_file(Screen(), journal, table, out, ReadOptions.parse(reading), trust_code)
+    predict_file(Screen(), journal, table, out, TaskOptions().updated(reading), trust_code)

@@ -14,10 +14,8 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 def file_options(command: Command) -> Command:
     for option in (
         click.option("--sheet", metavar="NAME", help="Of an xlsx file.  [default: the first]"),
-        click.option(
-            "--decimal", type=click.Choice([".", ","]), help="Where the file leaves 1,234 open."
-        ),
-        click.option("--encoding", default="utf-8", show_default=True, help="Of a text file."),
+        click.option("--decimal", metavar=".|,", help="Where the file leaves 1,234 open."),
+        click.option("--encoding", help="Of a text file.  [default: utf-8]"),
     ):
         command = option(command)
     return command

@@ -12,17 +12,11 @@ import click
 def strategies() -> None:
     """List the strategies, what each asks, and its options with their defaults."""
     from agqbench.oracles.registry import resolve_oracle
-    from agqbench.strategies.registry import STRATEGIES
-    from agqbench.support.plugins import load_class
+    from agqbench.strategies.registry import STRATEGIES, Recipe
 
     for name in STRATEGIES:
-        strategy = load_class("strategy", name, STRATEGIES)
-        options = {
-            key: "(required)"
-            if field.is_required()
-            else field.get_default(call_default_factory=True)
-            for key, field in strategy.Options.model_fields.items()
-        }
+        strategy = Recipe(name).strategy
+        options = {key: field.default for key, field in strategy.Options.model_fields.items()}
         _, oracle_options = resolve_oracle(strategy.asks, {}, strategy.oracle_defaults)
         summary = (inspect.getdoc(strategy) or "").partition("\n")[0]
         click.echo(f"{click.style(name, bold=True)}: {summary}")

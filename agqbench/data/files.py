@@ -11,6 +11,7 @@ from agqbench.data.readers.xlsx import read_xlsx
 from agqbench.support import limits
 from agqbench.support.errors import AgqbenchError, within
 
+WORKBOOKS = {".xlsx", ".xlsm"}
 _OTHER_SPREADSHEETS = {".xls", ".xlsb", ".ods", ".numbers"}
 
 
@@ -31,7 +32,7 @@ def read_raw(path: Path, encoding: str = "utf-8", sheet: str | None = None) -> R
 
 def _read(path: Path, encoding: str, sheet: str | None) -> RawTable:
     suffix = path.suffix.lower()
-    if suffix in (".xlsx", ".xlsm"):
+    if suffix in WORKBOOKS:
         return read_xlsx(path, sheet)
     if sheet is not None:
         raise AgqbenchError("only an xlsx file has sheets. Leave `sheet` out.")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agqbench.data.spelling import truth_of
 from agqbench.data.table import Attribute
 from agqbench.support import limits
 from agqbench.support.arrays import Ints
@@ -82,6 +83,12 @@ def require_class(name: object, classes: Sequence[str]) -> str:
 def is_against_the_rest(classes: Sequence[str]) -> bool:
     """Whether the second of two classes stands for all classes but the first."""
     return list(classes[1:]) == [f"not {classes[0]}"]
+
+
+def yes_class(classes: Sequence[str]) -> int | None:
+    """The position of yes, true or 1, where the only other class is its opposite."""
+    truths = [truth_of(name) for name in classes]
+    return truths.index(True) if truths in ([False, True], [True, False]) else None
 
 
 def misspells(name: str, classes: Sequence[str]) -> bool:

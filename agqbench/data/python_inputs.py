@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agqbench.data.column import Column
 from agqbench.data.frames import respelled, to_frame
 from agqbench.data.spelling import find_column
 from agqbench.data.task import Task, TaskOptions, make_task
@@ -17,14 +18,19 @@ def task_from_python(X: Any, y: Any, options: TaskOptions) -> Task:
     frame = to_frame(X)
     index = X.index if isinstance(X, pd.DataFrame) else None
     known = _merged_spellings(_one_a_row(y, index, len(frame)))
+    known.name = options.target if known.name is None else known.name
     if known.name in frame.columns:
         raise AgqbenchError(f"the target {known.name!r} is also a column of X. Drop it from X.")
     shown, positive = list(known.cat.categories), options.positive
     if len(shown) < 2 and not options.classes and all(v in (0, 1) for v in [positive, *shown]):
         both = (False, True) if isinstance(positive, bool | np.bool_) else (0, 1)
         options = options.model_copy(update={"classes": both})
-    ignored = {find_column(name, frame.columns) for name in options.ignore}
-    columns = {name: respelled(cells) for name, cells in frame.items() if name not in ignored}
+    columns = {name: respelled(cells) for name, cells in frame.items()}
+    # These two come from a journal that `ask` began.
+    for name in filter(None, (find_column(each, columns) for each in options.nominal)):
+        columns[name] = Column.of(frame[name]).categories()
+    for name in filter(None, (find_column(each, columns) for each in options.ignore)):
+        del columns[name]
     features = pd.DataFrame(columns, frame.index, copy=False)
     return make_task(features, known, options, _identifiers(index))
 

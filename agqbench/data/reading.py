@@ -19,7 +19,7 @@ from agqbench.support.text import as_text
 
 _MISSPELLING_SIMILARITY = 0.8
 _FEWEST_TERMS_OF_A_TOTAL = 10
-_OVERRIDES = {"nominal": Role.NOMINAL, "numeric": Role.NUMERIC, "ignore": Role.IGNORED}
+OVERRIDES = {"nominal": Role.NOMINAL, "numeric": Role.NUMERIC, "ignore": Role.IGNORED}
 _STRAY_WORD_FIX = "Correct the cell, leave it empty, or list the column under `nominal`."
 
 
@@ -39,7 +39,7 @@ class ReadOptions(Settings):
     def _name_as_text(cls, given: Any) -> Any:
         return as_text(given) if isinstance(given, int | float) else given
 
-    @field_validator(*_OVERRIDES, mode="before")
+    @field_validator(*OVERRIDES, mode="before")
     @classmethod
     def _names_as_list(cls, given: Any) -> Any:
         names = [given] if isinstance(given, str | int | float) else given
@@ -118,7 +118,7 @@ def _target_name(names: list[str], wanted: str | None, may_be_absent: bool) -> s
 
 def _stated_roles(names: list[str], options: ReadOptions) -> dict[str, Role]:
     roles: dict[str, Role] = {}
-    for key, role in _OVERRIDES.items():
+    for key, role in OVERRIDES.items():
         with within(key):
             for name in (require_column(each, names) for each in getattr(options, key)):
                 if roles.setdefault(name, role) is not role:

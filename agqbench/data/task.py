@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from agqbench.data.frames import to_table
-from agqbench.data.labels import Labels, find_class, to_labels
-from agqbench.data.reading import ReadOptions
-from agqbench.data.spelling import truth_of
+from agqbench.data.labels import Labels, find_class, to_labels, yes_class
+from agqbench.data.reading import OVERRIDES, ReadOptions
+from agqbench.data.spelling import fold
 from agqbench.data.table import Table
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.seeds import derive_rng
@@ -24,6 +24,21 @@ class TaskOptions(ReadOptions):
     positive: Any = None
     """The class to tell from the rest."""
 
+    def updated(self, given: Mapping[str, Any]) -> "TaskOptions":
+        """What is given replaces what was there. None is not given, and empty takes it back."""
+        given = {key: value for key, value in given.items() if value is not None}
+        new = TaskOptions.parse({key: value for key, value in given.items() if value != ""})
+        kept = {key: value for key, value in self if key not in given}
+        if new.target and self.target and fold(new.target) != fold(self.target):
+            kept.pop("classes", None)
+            kept.pop("positive", None)
+        retyped = {
+            fold(name) for name in (new.target or "", *new.nominal, *new.numeric, *new.ignore)
+        }
+        for key in OVERRIDES.keys() & kept.keys():
+            kept[key] = tuple(name for name in kept[key] if fold(name) not in retyped)
+        return new.model_copy(update=kept)
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -36,7 +51,6 @@ class Task:
     """The ID columns, as text."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """Why each other column of a file is not in `table`."""
-    options: TaskOptions = field(default_factory=TaskOptions)
     seed: int = 0
 
     def rng(self, *purpose: int | str) -> np.random.Generator:
@@ -64,19 +78,12 @@ def make_task(
     if features.empty:
         raise AgqbenchError(f"the table has no {'columns' if len(features) else 'rows'}.")
     labels = to_labels(target, options.classes, options.positive)
-    truths = [truth_of(name) for name in labels.classes]
-    if yes_is_positive and labels.positive is None and truths in ([False, True], [True, False]):
-        labels = replace(labels, positive=truths.index(True))
+    if yes_is_positive and labels.positive is None:
+        labels = replace(labels, positive=yes_class(labels.classes))
     # A class keeps the type in which it was first given: by the labels, or else by an option.
     given = [*target.astype("category").cat.categories, *options.classes, options.positive]
     values = {find_class(v, labels.classes): v for v in reversed(given) if v is not None}
-    typed = (_plain(values.get(code), name) for code, name in enumerate(labels.classes))
+    typed = (values.get(code, name) for code, name in enumerate(labels.classes))
     name = None if target.name is None else str(target.name)
     labels = replace(labels, values=tuple(typed))
-    return Task(to_table(features), labels, name, identifiers or {}, left_out or {}, options)
-
-
-def _plain(value: object, name: str) -> object:
-    if value is None:
-        return name
-    return value.item() if isinstance(value, np.generic) else value
+    return Task(to_table(features), labels, name, identifiers or {}, left_out or {})

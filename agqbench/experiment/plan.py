@@ -35,9 +35,14 @@ class Job:
 def code_roots(method: Method) -> set[str]:
     """The modules whose code, with all that it imports, decides a method's results."""
     resolved = method.resolve()
-    classes = [*resolved.strategy.__mro__[:-2], *resolved.oracle.__mro__[:-2]]  # Not ABC, object.
+    classes = [
+        *resolved.recipe.strategy.__mro__[:-2],
+        *resolved.oracle.__mro__[:-2],
+    ]  # Not ABC, object.
     roots = {trial_module.__name__, *(each.__module__ for each in classes)}
-    learners = [option for _, option in resolved.options if isinstance(option, ClassifierSpec)]
+    learners = [
+        option for _, option in resolved.recipe.options if isinstance(option, ClassifierSpec)
+    ]
     return roots | {learner.module for learner in learners if learner.module}
 
 
@@ -147,7 +152,8 @@ class Plan:
 
 
 def _describe(entry: StrategyEntry) -> StrategyInfo:
-    strategy, options, _, oracle_options = entry.method.resolve()
+    recipe, _, oracle_options = entry.method.resolve()
+    strategy, options = recipe.strategy, recipe.options
     oracle = str(entry.method.oracle.get("use", strategy.asks.value))
     return StrategyInfo(
         label=entry.label,

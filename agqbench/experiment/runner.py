@@ -145,8 +145,8 @@ def _gather(
             assert ready.data is not None
             for each in experiment.strategies:
                 with within(each.label):
-                    strategy, options, *_ = each.method.resolve()
-                    strategy.check(options, ready.data.labels)
+                    recipe = each.method.resolve().recipe
+                    recipe.strategy.check(recipe.options, ready.data.labels)
     return inputs, lacking
 
 

@@ -17,26 +17,23 @@ from agqbench.experiment.store import METRICS, QUESTION_FIELDS, Columns, Record
 from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.learners.models import Model
 from agqbench.loop.active_learner import ActiveLearner
-from agqbench.loop.journal import Setup
+from agqbench.loop.journal import Step
+from agqbench.loop.setup import Setup
 from agqbench.oracles.base import Knowledge, Oracle, OracleOptions
 from agqbench.oracles.registry import resolve_oracle
-from agqbench.questions.query import Answer, Query
-from agqbench.strategies.base import Strategy
-from agqbench.strategies.registry import resolve_strategy
+from agqbench.strategies.registry import Recipe
 from agqbench.support import limits
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.plugins import allow_imports_from
 from agqbench.support.seeds import derive_rng, derive_seed
-from agqbench.support.settings import Settings
 
 FULL_FIT_ROWS = 20_000
 """An oracle's model and a ceiling are fitted to a random sample of at most this many rows."""
 
 
 class Resolved(NamedTuple):
-    strategy: type[Strategy]
-    options: Settings
+    recipe: Recipe
     oracle: type[Oracle]
     oracle_options: OracleOptions
 
@@ -52,10 +49,11 @@ class Method:
 
     def resolve(self) -> Resolved:
         allow_imports_from(self.import_folder)
-        strategy, options = resolve_strategy(self.use, self.options)
+        recipe = Recipe(self.use, self.options)
+        strategy, _ = recipe.strategy, recipe.options
         with within("oracle"):
             oracle = resolve_oracle(strategy.asks, self.oracle, strategy.oracle_defaults)
-        return Resolved(strategy, options, *oracle)
+        return Resolved(recipe, *oracle)
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ class Simulation:
             table, labels = split.train.take(rows), split.labels.take(rows)
         self.learner = ActiveLearner.of(
             Task(table, labels),
-            Setup(trial.method.use, trial.method.options, derive_seed(trial.seed, "strategy")),
+            Setup(method.recipe, derive_seed(trial.seed, "strategy")),
         )
         self._test = split.test.conform(self.learner.problem.table.attributes).values
         knowledge = Knowledge(
@@ -106,10 +104,13 @@ class Simulation:
             if query is None:
                 break
             asked = time.perf_counter()
-            answer = query.accept(self.oracle.answer(query), self._split.labels.classes)
+            answer = self.oracle.answer(query)
             answered = time.perf_counter()
-            counts = bool(self.learner.tell(query, answer))
-            question = self._describe(query, answer) | {"query": len(points), "counted": counts}
+            counts = self.learner.tell(query, answer)
+            question = self._describe(self.learner.steps[-1]) | {
+                "query": len(points),
+                "counted": counts,
+            }
             if counts:
                 points.append(self._evaluate())
             question["seconds"] = round(time.perf_counter() - answered + asked - started, 6)
@@ -124,14 +125,14 @@ class Simulation:
 
     def _evaluate(self) -> dict[str, Any]:
         strategy, positions = self.learner.strategy, self._split.class_positions
-        predicted = strategy.predict_proba(self._test)
-        if not np.isfinite(predicted).all():
-            raise AgqbenchError("the strategy predicted a probability that is not a number.")
+        predicted = self.learner.probabilities(self._test)
         probabilities = np.zeros((len(predicted), self._n_classes))
         probabilities[:, positions] = predicted
         return self._score(probabilities, positions[strategy.decide(predicted)])
 
-    def _describe(self, query: Query, answer: Answer) -> dict[str, Any]:
+    def _describe(self, step: Step) -> dict[str, Any]:
+        query, answer = step.exchange
+        assert answer is not None
         train = self._split.train
         is_region = query.kind.form.is_about_rows
         return {
@@ -160,8 +161,8 @@ def _oracle_model(truth: Truth | None, split: Split, method: Resolved, seed: int
     if len(table) > FULL_FIT_ROWS:
         rows = derive_rng(seed, "oracle rows").choice(len(table), FULL_FIT_ROWS, replace=False)
         table, labels = table.take(rows), labels[rows]
-    own = method.strategy.learner_class
-    is_linear = own is not None and own.is_linear(method.options)
+    own = method.recipe.strategy.learner_class
+    is_linear = own is not None and own.is_linear(method.recipe.options)
     learner = ClassifierSpec(use="logistic" if is_linear else "bagged-c45")
     fit = learner.make(table, len(split.labels.classes))
     return fit(table.values, labels, np.ones(len(labels)), derive_seed(seed, "oracle model"))

@@ -4,59 +4,60 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from agqbench.data.file_inputs import task_from_file
+from agqbench.data.files import WORKBOOKS, read_raw
 from agqbench.data.labels import UNKNOWN
 from agqbench.data.raw import RawTable
-from agqbench.data.task import Task
+from agqbench.data.reading import OVERRIDES
+from agqbench.data.spelling import find_column
+from agqbench.data.task import Task, TaskOptions
 from agqbench.interview import views
 from agqbench.interview.movement import CALM, CALM_ANSWERS, Movement
 from agqbench.interview.replies import Command, expected_reply, parse_reply
 from agqbench.interview.screen import Screen, percent
 from agqbench.loop.active_learner import ActiveLearner
-from agqbench.loop.journal import Journal, Setup
+from agqbench.loop.journal import Journal
+from agqbench.loop.setup import Setup
 from agqbench.questions.query import Answer, Query
-from agqbench.support.errors import AgqbenchError
-from agqbench.support.plugins import allow_imports_from
+from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.text import counted
 
 
-def choose_setup(
-    journal: Journal, strategy: str | None, options: Mapping[str, Any], seed: int | None
-) -> Setup:
-    """What is not given stays as the journal has it, but outside code runs only if named anew."""
-    earlier = journal.setup or Setup("region", {}, 0)
-    given = Setup(strategy or "", options, earlier.seed if seed is None else seed)
-    setup = given
-    if strategy in (None, earlier.strategy):
-        setup = Setup(earlier.strategy, {**earlier.options, **options}, given.seed)
-    if unnamed := [name for name in setup.imports if name not in given.imports]:
-        raise AgqbenchError(
-            f"{journal.path} would import and run {' and '.join(unnamed)}. If you trust that code, "
-            "name it again with --strategy or --option."
-        )
-    if setup.imports:
-        allow_imports_from(Path.cwd())
-    return setup
-
-
-def interview(screen: Screen, raw: RawTable, task: Task, journal: Journal, setup: Setup) -> None:
-    learner = ActiveLearner.of(task, setup)
-    if learner.strategy_class.simulation_only:
-        raise AgqbenchError(f"{setup.strategy} is for simulated experts. Choose another strategy.")
+def interview(
+    screen: Screen, path: Path, journal: Journal, setup: Setup, given: Mapping[str, Any]
+) -> None:
+    """`given` holds the reading options of this run, None where the journal's stay in force."""
+    views.show_remembered(screen, setup.reading, given)
+    raw, task = _read(path, setup.reading, given)
+    learner, name = ActiveLearner.of(task, setup), setup.recipe.name
+    if setup.recipe.strategy.simulation_only:
+        raise AgqbenchError(f"{name} is for simulated experts. Choose another strategy.")
     views.show_reading(screen, raw, task, learner.problem.table)
     if not learner.problem.table.attributes:
         raise AgqbenchError("no column differs between rows, so there is nothing to learn from.")
-    tables, torn = journal.tables, journal.torn
+    before, tables = journal.task, journal.tables
     learner.resume(journal)
-    screen.say(f"Strategy {setup.strategy}. Every answer is saved at once in {journal.path}.")
-    if torn:
-        start = torn[:200].decode(errors="replace").strip()
-        screen.say(f"The journal's last line was cut off, and is ignored: {start}", "yellow")
-    if 0 < tables < journal.tables:
+    screen.say(f"Strategy {name}. Every answer is saved at once in {journal.path}.")
+    if before and tables < journal.tables:
         screen.say("The table has changed since the last time, or other options are given.")
+        views.show_still_stored(screen, before, task)
     if journal.entries:
         screen.say(f"Going on from {counted(learner.answers, 'answer')}.")
-    views.show_set_aside(screen, learner.set_aside)
+    views.show_notices(screen, learner)
     _Conversation(screen, raw, learner).run()
+
+
+def _read(path: Path, options: TaskOptions, given: Mapping[str, Any]) -> tuple[RawTable, Task]:
+    """A remembered sheet or column that the table no longer has is no error."""
+    sheet = options.sheet if given.get("sheet") or path.suffix.lower() in WORKBOOKS else None
+    raw = read_raw(path, options.encoding, sheet)
+    present = {
+        key: [name for name in getattr(options, key) if find_column(name, raw.names)]
+        for key in OVERRIDES
+        if given.get(key) is None
+    }
+    with within(path):
+        return raw, task_from_file(raw, options.model_copy(update=present))
 
 
 class _Conversation:
@@ -68,7 +69,7 @@ class _Conversation:
     def run(self) -> None:
         screen, learner = self._screen, self._learner
         while query := learner.ask():
-            views.show_question(screen, self._raw, learner.problem, query, len(learner.history) + 1)
+            views.show_question(screen, self._raw, learner.problem, query, len(learner.steps) + 1)
             reply = self._listen(query)
             if reply is Command.QUIT:
                 break
@@ -80,9 +81,8 @@ class _Conversation:
                 learner.tell(query, reply)
                 self._show_move()
         else:
-            why = ": the table gives every row's class" * (
-                UNKNOWN not in learner.problem.labels.codes
-            )
+            has_gaps = UNKNOWN in learner.problem.labels.codes
+            why = "" if has_gaps else ": the table gives every row's class"
             screen.say(f"There is nothing left to ask{why}.")
         screen.say()
         views.show_rules(screen, self._movement, self._classes)
@@ -97,7 +97,7 @@ class _Conversation:
             except AgqbenchError as unclear:
                 self._screen.say(f"Not recorded: {unclear}", "yellow")
                 continue
-            if reply is Command.UNDO and not self._learner.history:
+            if reply is Command.UNDO and not self._learner.steps:
                 self._screen.say("There is nothing to undo.", "yellow")
             elif reply is not Command.HELP:
                 return reply
@@ -110,7 +110,7 @@ class _Conversation:
     def _show_move(self) -> None:
         move = self._movement.measure()
         self._screen.say(
-            f"Saved {self._learner.history[-1].answer}. Predictions changed for "
+            f"Saved {self._learner.steps[-1].answer}. Predictions changed for "
             f"{percent(move.switched)} of rows; probabilities moved {100 * move.shift:.1f} points."
         )
         if self._movement.has_settled:

@@ -15,9 +15,10 @@ from agqbench.data.reading import ReadOptions, read_like
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Table
 from agqbench.interview.screen import Screen, by_class, percent
-from agqbench.interview.views import show_set_aside
+from agqbench.interview.views import show_notices
 from agqbench.interview.writing import Output, writer_for
 from agqbench.loop.active_learner import ActiveLearner
+from agqbench.loop.journal import Journal
 from agqbench.loop.rows import Familiarity, familiarity
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError, within
@@ -34,7 +35,7 @@ def predict_file(
         if out.exists() and source.exists() and out.samefile(source):
             raise AgqbenchError(f"--out would overwrite the input {source}. Name another file.")
     write = writer_for(out)
-    learner = ActiveLearner.load(journal, trust_code=trust_code)
+    learner = ActiveLearner.read(Journal(journal), trust_code)
     if not learner.answers and (learner.problem.labels.codes == UNKNOWN).all():
         raise AgqbenchError(
             f"{journal} holds no answer and no label yet. Run `agqbench ask` first."
@@ -56,7 +57,7 @@ def predict_file(
         f"Wrote {counted(len(table), 'row')} to {out}, from {counted(learner.answers, 'answer')}: "
         f"{counts}."
     )
-    show_set_aside(screen, learner.set_aside)
+    show_notices(screen, learner)
     _show_unusable_cells(screen, raw, table)
     _show_accuracy(screen, learner, raw, table, predicted)
 

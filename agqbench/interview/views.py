@@ -1,6 +1,8 @@
 """What an interview shows: the table as it was read, each question, and what was learned."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +12,13 @@ from agqbench.data.labels import UNKNOWN, is_against_the_rest
 from agqbench.data.raw import RawTable
 from agqbench.data.roles import Role
 from agqbench.data.table import Attribute, Table
-from agqbench.data.task import Task
+from agqbench.data.task import Task, TaskOptions
 from agqbench.interview.movement import Movement
 from agqbench.interview.screen import Screen, by_class, percent
-from agqbench.loop.carry_over import SetAside
+from agqbench.loop.active_learner import ActiveLearner
 from agqbench.questions.query import Query
 from agqbench.support.arrays import Floats, Ints
-from agqbench.support.text import as_text, counted
+from agqbench.support.text import as_text, counted, listed
 
 _EXAMPLE_ROWS = 4
 _CATEGORIES_NAMED = 4
@@ -41,8 +43,27 @@ def show_reading(screen: Screen, raw: RawTable, task: Task, used: Table) -> None
             screen.say(f"These count as {labels.classes[1]}: {', '.join(the_rest)}.", "yellow")
 
 
-def show_set_aside(screen: Screen, set_aside: Sequence[SetAside]) -> None:
-    if set_aside:
+def show_remembered(screen: Screen, options: TaskOptions, given: Mapping[str, Any]) -> None:
+    flags = []
+    for key in options.model_dump(exclude_defaults=True):
+        value = getattr(options, key)
+        names = value if isinstance(value, tuple) else [value]
+        if given.get(key) is None:
+            flags.append(f"--{key} {shlex.quote(','.join(map(as_text, names)))}")
+    if flags:
+        screen.say(f"As last time: {' '.join(flags)}. An empty value ('') takes one back.")
+
+
+def show_still_stored(screen: Screen, before: Task, task: Task) -> None:
+    stored = [*before.identifiers, *before.table.names]
+    if names := [name for name in stored if task.left_out.get(name) is Role.IGNORED]:
+        screen.say(f"The journal's earlier copy of the table still has {listed(names)}.", "yellow")
+
+
+def show_notices(screen: Screen, learner: ActiveLearner) -> None:
+    for notice in learner.notices:
+        screen.say(notice, "yellow")
+    if set_aside := learner.set_aside:
         screen.say(f"{counted(len(set_aside), 'answer')} kept in the journal, but no longer used:")
     for (query, answer), reason in set_aside:
         screen.say(f"  {query} {answer}")

@@ -7,7 +7,6 @@ from agqbench.data.labels import Labels
 from agqbench.data.task import Task
 from agqbench.questions.query import Answer, Kind, Query
 from agqbench.support.arrays import Floats, Ints
-from agqbench.support.errors import AgqbenchError
 
 
 class Learner(ABC):
@@ -42,9 +41,7 @@ class Learner(ABC):
 
     @classmethod
     def check(cls, query: Query, task: Task) -> None:
-        """Refuse a question whose answer it could not use in full."""
-        if query.kind not in cls.uses:
-            raise AgqbenchError(f"this strategy cannot learn from a {query.kind} question.")
+        """Refuse a question, of a kind that it uses, whose answer it could not use in full."""
 
     @classmethod
     def check_classes(cls, labels: Labels) -> None:

@@ -92,5 +92,4 @@ class CaseLearner(ExampleLearner):
 
     @classmethod
     def check(cls, query: Query, task: Task) -> None:
-        super().check(query, task)
         query.as_row(task.table)

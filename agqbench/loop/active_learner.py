@@ -1,30 +1,31 @@
-"""The loop that experiments, interviews and Python users all drive."""
+"""The loop: ask, check the answer, store it, learn from it."""
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pydantic_core import PydanticSerializationError
 
 from agqbench.data.frames import to_table
-from agqbench.data.labels import UNKNOWN
+from agqbench.data.labels import require_class
 from agqbench.data.python_inputs import task_from_python
-from agqbench.data.spelling import find_column
-from agqbench.data.task import Task, TaskOptions
-from agqbench.loop.carry_over import SetAside, carry_over, check_query
-from agqbench.loop.journal import Journal, Setup, Step
-from agqbench.questions.query import Kind, Query
+from agqbench.data.task import Task
+from agqbench.loop.carry_over import SetAside, carry_over
+from agqbench.loop.journal import Journal, Step
+from agqbench.loop.setup import Setup, method_change
+from agqbench.questions.query import Answer, Exchange, Query
 from agqbench.strategies.base import Strategy
-from agqbench.strategies.registry import resolve_strategy
 from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError, within
-from agqbench.support.text import as_text
+from agqbench.support.threads import one_thread
+
+_ROUNDING = 1e-4
 
 
 class ActiveLearner:
@@ -32,99 +33,124 @@ class ActiveLearner:
 
     `y` holds the labels known so far: one a row with None or NaN in the gaps, or a Series or dict
     keyed by X's index. `classes` names classes that it does not show, and `positive` makes the task
-    that class against the rest. With a `journal`, each answer is on disk before it is learned
-    from, and the answers already there are taken up. Other keywords are the strategy's options.
+    that class against the rest. Other keywords are options of the strategy, by default `region`.
+
+    With a `journal`, each answer is on disk before it is learned from. The answers already there
+    are taken up, and so is every argument after `y` that is not given again.
     """
 
     def __init__(
         self,
         X: Any,
         y: Any = None,
-        strategy: str = "region",
+        strategy: str | type[Strategy] | None = None,
         *,
-        classes: Sequence[object] = (),
+        classes: Iterable[object] | None = None,
         positive: object = None,
-        seed: int = 0,
+        seed: int | None = None,
         journal: str | os.PathLike[str] | None = None,
         **options: Any,
     ) -> None:
-        self._start(
-            task_from_python(X, y, TaskOptions(classes=tuple(classes), positive=positive)),
-            Setup(strategy, options, seed),
-        )
-        if journal is not None:
-            self.resume(Journal(journal))
-            for (query, answer), reason in self.set_aside:
-                warnings.warn(f"Not using {answer} for {str(query)!r}: {reason}", stacklevel=2)
+        if isinstance(classes, str):
+            raise AgqbenchError(f"`classes` takes a list of classes, not the text {classes!r}.")
+        opened = None if journal is None else Journal(journal)
+        reading = {"classes": None if classes is None else tuple(classes), "positive": positive}
+        setup = (opened.setup if opened else Setup()).updated(strategy, options, seed, reading)
+        self._start(task_from_python(X, y, setup.reading), setup)
+        if opened:
+            self.resume(opened)
+            unused = [f"Not using {a} for {str(q)!r}: {why}" for (q, a), why in self.set_aside]
+            for notice in self.notices + unused:
+                warnings.warn(notice, stacklevel=2)
 
     @classmethod
     def of(cls, task: Task, setup: Setup) -> Self:
-        """A learner without answers, for a table that is already read."""
+        """A learner without answers, for a task that is already made."""
         learner = cls.__new__(cls)
         learner._start(task, setup)
         return learner
 
     def _start(self, task: Task, setup: Setup) -> None:
-        self.strategy_class, self._options = resolve_strategy(setup.strategy, setup.options)
-        self.strategy_class.check(self._options, task.labels)
-        self.task = task
-        self.problem = replace(task, table=task.table.informative(), seed=int(setup.seed))
-        self.history: list[Step] = []
+        setup.recipe.strategy.check(setup.recipe.options, task.labels)
+        self.task, self.setup = task, setup
+        self.problem = replace(task, table=task.table.informative(), seed=setup.seed)
+        """The task as the strategy sees it."""
+        self.steps: list[Step] = []
         self.set_aside: list[SetAside] = []
-        """The journal's answers that do not apply to this table."""
-        self._strategy_name = setup.strategy
+        """The journal's answers that the model does not use."""
+        self.notices: list[str] = []
+        """What else a user should know about the journal."""
+        self._strategy: Strategy | None = None
         self._asked: Query | None = None
-        self._undone: list[Step] = []
+        self._undone: list[Exchange] = []
         self._journal: Journal | None = None
-        self._entry_numbers: list[int] = []
+        self._last_id = 0
 
-    @cached_property
+    @property
     def strategy(self) -> Strategy:
-        """Its state follows from the history, so to undo or to resume is to replay."""
-        strategy = self.strategy_class(self.problem, self._options)
-        for step in self.history:
-            _play(strategy, step)
-        return strategy
+        """Its state follows from the steps, so to undo or to resume is to replay."""
+        if self._strategy is None:
+            self._strategy = self._replay()
+        return self._strategy
 
     @cached_property
     def classes_(self) -> NDArray[Any]:
         """The classes in their own type, in the order of `predict_proba`'s columns."""
-        values = list(self.problem.labels.typed_classes)
-        return pd.Series(values, dtype=object).infer_objects().to_numpy()
+        return pd.Series(self.task.labels.typed_classes, dtype=object).infer_objects().to_numpy()
+
+    @property
+    def history(self) -> list[Exchange]:
+        return [step.exchange for step in self.steps]
 
     @property
     def answers(self) -> int:
         """How many answers the model rests on."""
-        return sum(step.answer is not None for step in self.history)
+        return sum(step.answer is not None for step in self.steps)
 
+    @one_thread()
     def ask(self) -> Query | None:
         """The next question, or None when nothing is left to ask."""
-        self._asked = self.strategy.ask()
-        if self._asked is None or self._asked.about is None:
-            return self._asked
-        labels = self.problem.labels
-        return replace(
-            self._asked, about=labels.typed_classes[labels.classes.index(self._asked.about)]
-        )
+        query, labels = self.strategy.ask(), self.task.labels
+        if query is None:
+            return None
+        self._asked = query = self._named(query)
+        if query.about is None or labels.typed_classes == labels.classes:
+            return query
+        return replace(query, about=labels.typed_classes[labels.classes.index(query.about)])
 
-    def tell(self, query: Query, answer: object) -> bool:
+    def tell(self, query: Query, answer: object, *, expert: str | None = None) -> bool:
         """Learn from an answer, and say whether it counts on the learning curve."""
         query = self._checked(query)
-        return self._take(Step(query, query.accept(answer, self.problem.labels.classes)))
+        return self._take(query, query.accept(answer, self.task.labels.classes), expert)
 
     def skip(self, query: Query) -> None:
-        self._take(Step(self._checked(query), None))
+        self._take(self._checked(query), None, None)
 
-    def undo(self) -> Step:
+    def undo(self) -> Exchange:
         """Take back the last answer or skip."""
-        if not self.history:
+        if not self.steps:
             raise AgqbenchError("there is nothing to undo.")
         if self._journal:
-            self._journal.undo(self._entry_numbers[-1])
-            self._entry_numbers.pop()
-        self._undone.append(self.history.pop())
-        self._forget_strategy()
+            self._journal.undo(self.steps[-1].id)
+        self._undone.append(self.steps.pop().exchange)
+        self._strategy = self._asked = None
         return self._undone[-1]
+
+    @one_thread()
+    def probabilities(self, values: Floats) -> Floats:
+        """For rows that are encoded already. Every prediction comes through this check."""
+        found = np.asarray(self.strategy.predict_proba(values), dtype=np.float64)
+        name, shape = self.setup.recipe.name, (len(values), len(self.task.labels.classes))
+        if found.shape != shape:
+            raise AgqbenchError(
+                f"{name} gave probabilities of shape {found.shape}, not {shape}: rows by classes."
+            )
+        sums = found @ np.ones(shape[1])
+        if not ((found >= -_ROUNDING).all() and (np.abs(sums - 1) <= _ROUNDING).all()):
+            raise AgqbenchError(
+                f"{name} gave probabilities that are not numbers from 0 to 1 with a sum of 1 a row."
+            )
+        return found
 
     def predict_proba(self, X: Any) -> Floats:
         """A DataFrame's columns are found by name, and an array's by position."""
@@ -133,7 +159,7 @@ class ActiveLearner:
             if X.shape[1] != len(names):
                 raise AgqbenchError(f"X has {X.shape[1]} columns, not {len(names)}.")
             X.columns = names
-        return self.strategy.predict_proba(to_table(X, self.problem.table.attributes).values)
+        return self.probabilities(to_table(X, self.problem.table.attributes).values)
 
     def predict(self, X: Any) -> NDArray[Any]:
         return self.classes_[self.strategy.decide(self.predict_proba(X))]
@@ -141,28 +167,24 @@ class ActiveLearner:
     def resume(self, journal: Journal) -> None:
         """Take up the journal's answers in place of any others, and record all further ones."""
         with journal.held():
-            steps, self.set_aside = self._steps_in(journal)
-            journal.update(self._setup(), self.task)
-        self._journal, self._entry_numbers, self.history = journal, [*steps], [*steps.values()]
-        self._forget_strategy()
+            self._take_up(journal)
+            journal.update(self.setup, self.task)
+        self._journal = journal
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a journal, or bring one up to date. Answers that only it has are never lost."""
-        journal = Journal(path)
+        journal, ours = Journal(path), self.history
         with journal.held():
-            saved, _ = self._steps_in(journal)
-            pairs = enumerate(zip(saved.values(), self.history, strict=False))
-            agreed = next(
-                (at for at, (a, b) in pairs if a != b), min(len(saved), len(self.history))
-            )
-            surplus = list(saved)[agreed:]
-            if any(saved[number] not in self._undone + self.history for number in surplus):
+            saved, _ = carry_over(journal, self.task, self.problem, self.setup.recipe)
+            pairs = zip(saved, ours, strict=False)
+            agreed = len(list(takewhile(lambda pair: pair[0].exchange == pair[1], pairs)))
+            if any(step.exchange not in self._undone + ours for step in saved[agreed:]):
                 raise AgqbenchError(f"{path} has answers that this learner lacks. Save elsewhere.")
-            journal.update(self._setup(), self.task)
-            for number in reversed(surplus):
-                journal.undo(number)
-            for step in self.history[agreed:]:
-                journal.record(step)
+            journal.update(self.setup, self.task)
+            for step in reversed(saved[agreed:]):
+                journal.undo(step.id)
+            for step in self.steps[agreed:]:
+                journal.record(step._replace(id=max(step.id, journal.last_id + 1)))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, trust_code: bool = False) -> Self:
@@ -170,86 +192,82 @@ class ActiveLearner:
 
         A journal that names a strategy or a learner from outside agqbench needs `trust_code`.
         """
-        journal = Journal(path)
-        if journal.setup is None or journal.task is None:
-            problem = "holds no interview yet" if journal.path.exists() else "does not exist"
-            raise AgqbenchError(f"the journal {path} {problem}.")
-        if journal.setup.imports and not trust_code:
-            raise AgqbenchError(
-                f"{path} would import and run {' and '.join(journal.setup.imports)}. If you trust "
-                "both the journal and that code, pass --trust-code (trust_code=True in Python)."
-            )
-        with within(path):
-            learner = cls.of(journal.task, journal.setup)
-        steps, learner.set_aside = learner._steps_in(journal)
-        learner.history = list(steps.values())
+        learner = cls.read(Journal(path), trust_code)
+        for notice in learner.notices:
+            warnings.warn(notice, stacklevel=2)
         return learner
 
-    def _steps_in(self, journal: Journal) -> tuple[dict[int, Step], list[SetAside]]:
-        """Refuses a journal that belongs to another task."""
-        if journal.entries and journal.setup and (before := journal.task):
-            now, fix = self.task, "Use another journal for this interview."
-            if len({each.casefold() for each in (before.target, now.target) if each}) > 1:
-                raise AgqbenchError(f"{journal.path} is about {before.target!r}. {fix}")
-            if not any(find_column(name, now.table.names) for name in before.table.names):
-                raise AgqbenchError(f"{journal.path} is about a table with other columns. {fix}")
-            kinds = {each.step.query.kind for each in journal.entries.values() if each.step.answer}
-            if kinds - {self.strategy_class.asks, Kind.LABEL}:
-                raise AgqbenchError(
-                    f"{journal.path} holds answers to {journal.setup.strategy}, and "
-                    f"{self._strategy_name} asks another kind of question. {fix}"
-                )
-        steps, set_aside = carry_over(journal, self.task, self.problem)
-        asks = self.strategy_class.asks  # What another strategy asked needs no skipping.
-        return {n: s for n, s in steps.items() if s.answer or s.query.kind is asks}, set_aside
-
-    def _setup(self) -> Setup:
-        try:
-            options = self._options.model_dump(mode="json", exclude_unset=True)
-        except PydanticSerializationError as error:
+    @classmethod
+    def read(cls, journal: Journal, trust_code: bool) -> Self:
+        """As `load`, for callers that show the `notices` themselves."""
+        if journal.task is None:
+            problem = "holds no interview yet" if journal.path.exists() else "does not exist"
+            raise AgqbenchError(f"the journal {journal.path} {problem}.")
+        if (imports := journal.setup.recipe.imports) and not trust_code:
             raise AgqbenchError(
-                f"a journal holds only options that are plain data: {error}"
-            ) from None
-        return Setup(self._strategy_name, options, self.problem.seed)
+                f"{journal.path} would import and run {' and '.join(imports)}. If you trust both "
+                "the journal and that code, pass --trust-code (trust_code=True in Python)."
+            )
+        with within(journal.path):
+            learner = cls.of(journal.task, journal.setup)
+        learner._take_up(journal)
+        return learner
+
+    def _take_up(self, journal: Journal) -> None:
+        self.steps, self.set_aside = carry_over(journal, self.task, self.problem, self.setup.recipe)
+        self._strategy, self._asked, self._last_id = self._replay(), None, journal.last_id
+        if journal.torn:
+            start = journal.torn[:200].decode(errors="replace").strip()
+            self.notices.append(f"The journal's last line was cut off, and is ignored: {start}")
+        if journal.task and (change := method_change(journal.setup_line, self.setup.to_line())):
+            self.notices.append(change)
+
+    @one_thread()
+    def _replay(self) -> Strategy:
+        strategy = self.setup.recipe.strategy(self.problem, self.setup.recipe.options)
+        for step in self.steps:
+            try:
+                _play(strategy, step)
+            except AgqbenchError as refusal:  # A user's strategy can refuse only in `tell`.
+                self.steps.remove(step)
+                self.set_aside.append(SetAside(step.exchange, str(refusal)))
+                return self._replay()
+        return strategy
+
+    def _named(self, query: Query) -> Query:
+        """Strategies and journals know a class by its name, whatever its type in Python."""
+        if not isinstance(query, Query):
+            raise AgqbenchError(f"expected a Query, as `ask` gives, not {query!r:.60}.")
+        if query.about is None or query.about in self.task.labels.classes:
+            return query
+        return replace(query, about=require_class(query.about, self.task.labels.classes))
 
     def _checked(self, query: Query) -> Query:
-        if not isinstance(query, Query):
-            raise AgqbenchError(f"expected a question from `ask`, not {query!r:.60}.")
-        query = query if query.about is None else replace(query, about=as_text(query.about))
-        if query == self._asked:
-            return query
-        if any(step.query == query for step in self.history):
-            raise AgqbenchError(
-                "this question is already answered or skipped. `undo` takes that back."
-            )
-        if query.kind not in (self.strategy_class.asks, Kind.LABEL):
-            raise AgqbenchError(f"{self._strategy_name} cannot learn from a {query.kind} question.")
-        check_query(query, self.problem)
-        if self.strategy_class.learner_class:
-            self.strategy_class.learner_class.check(query, self.problem)
-        if query.kind is Kind.LABEL and self.problem.labels.codes[query.row] != UNKNOWN:
-            raise AgqbenchError(f"the class of row {query.row} is already known.")
+        query = self._named(query)
+        self.setup.recipe.check(query, self.problem)
+        if query != self._asked:
+            query.kind.form.check_new(query, self.problem, [step.query for step in self.steps])
         return query
 
-    def _take(self, step: Step) -> bool:
+    @one_thread()
+    def _take(self, query: Query, answer: Answer | None, expert: str | None) -> bool:
+        step, strategy = Step(self._last_id + 1, query, answer, expert), self.strategy
         if self._journal:
-            self._entry_numbers.append(self._journal.record(step))
+            self._journal.record(step)
+        self.steps.append(step)
+        # Should it be interrupted halfway, the strategy's state is anyone's guess.
+        self._last_id, self._strategy, self._asked = step.id, None, None
         try:
-            return _play(self.strategy, step)
-        except BaseException:  # Interrupted halfway, the strategy's state is anyone's guess.
-            self._forget_strategy()
+            counts = _play(strategy, step)
+        except Exception:
+            self.undo()
             raise
-        finally:
-            self.history.append(step)
-            self._asked = None
-
-    def _forget_strategy(self) -> None:
-        vars(self).pop("strategy", None)
-        self._asked = None
+        self._strategy = strategy
+        return counts
 
 
 def _play(strategy: Strategy, step: Step) -> bool:
     if step.answer is None:
         strategy.skip(step.query)
         return False
-    return strategy.tell(step.query, step.answer)
+    return bool(strategy.tell(step.query, step.answer))

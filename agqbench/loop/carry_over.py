@@ -1,122 +1,100 @@
-"""Which of a journal's answers apply to a table, now that it may have changed."""
+"""Which of a journal's answers apply to a task, now that its table may have changed."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from agqbench.data.labels import UNKNOWN, find_class, is_against_the_rest
+from agqbench.data.labels import find_class, is_against_the_rest
 from agqbench.data.spelling import find_column
 from agqbench.data.task import Task
-from agqbench.loop.journal import Entry, Journal, Step
-from agqbench.questions.condition import Condition
-from agqbench.questions.query import Answer, Kind, Query
+from agqbench.loop.journal import Journal, Step
+from agqbench.questions.query import Answer, Exchange
+from agqbench.strategies.registry import Recipe
 from agqbench.support.errors import AgqbenchError
 
 
 class SetAside(NamedTuple):
     """An answer that stays in the journal, but that the model does not use."""
 
-    step: Step
+    step: Exchange
     reason: str
 
 
 def carry_over(
-    journal: Journal, task: Task, problem: Task
-) -> tuple[dict[int, Step], list[SetAside]]:
-    """The steps that apply, by their number and in terms of `problem`, and the other answers."""
-    present_table = journal.tables if journal.holds(task) else None
-    entries = journal.entries.values()
-    current = [entry for entry in entries if entry.table == present_table]
-    translator = _Translator(task, problem, {entry.step.query.row for entry in current})
-    steps, set_aside = {}, []
-    for entry in entries:
+    journal: Journal, task: Task, problem: Task, recipe: Recipe
+) -> tuple[list[Step], list[SetAside]]:
+    """The steps that apply, in terms of `problem`, and the other answers."""
+    _refuse_another_task(journal, task, recipe)
+    present = journal.tables if journal.holds(task) else None
+    taken = {each.step.query.row for each in journal.entries.values() if each.table == present}
+    classes, steps, set_aside = task.labels.classes, [], []
+    for entry in journal.entries.values():
+        query, answer = entry.step.exchange
         try:
-            query, answer = entry.step if entry.table == present_table else translator.step(entry)
-            check_query(query, problem)
-            steps[entry.number] = Step(query, answer and query.accept(answer, translator.classes))
+            if entry.table != present:
+                row = None if entry.row is None else entry.row.find(task, taken)
+                moved = Exchange(query.kind.form.moved(query, problem, row), answer)
+                query, answer = _in_present_classes(moved, entry.classes, classes)
+                taken.add(row)
+            recipe.check(query, problem)
+            if answer is not None:
+                steps.append(entry.step._replace(query=query, answer=query.accept(answer, classes)))
+            elif query.kind is recipe.strategy.asks:  # What another asked needs no skipping.
+                steps.append(entry.step._replace(query=query))
         except AgqbenchError as reason:
-            if entry.step.answer:
-                set_aside.append(SetAside(entry.step, str(reason)))
+            if answer is not None:
+                set_aside.append(SetAside(entry.step.exchange, str(reason)))
     return steps, set_aside
 
 
-def check_query(query: Query, problem: Task) -> None:
-    query.kind.form.check(query, problem)
+def _refuse_another_task(journal: Journal, task: Task, recipe: Recipe) -> None:
+    before, fix = journal.task, "Use another journal for this interview."
+    if not journal.entries or before is None:
+        return
+    if len({each.casefold() for each in (before.target, task.target) if each}) > 1:
+        raise AgqbenchError(f"{journal.path} is about {before.target!r}. {fix}")
+    if not any(find_column(name, task.table.names) for name in before.table.names):
+        raise AgqbenchError(f"{journal.path} is about a table with other columns. {fix}")
+    kinds = {each.step.query.kind for each in journal.entries.values() if each.step.answer}
+    if recipe.name != journal.setup.recipe.name and not kinds <= recipe.kinds:
+        raise AgqbenchError(
+            f"{journal.path} holds answers to {journal.setup.recipe.name}, and "
+            f"{recipe.name} asks another kind of question. {fix}"
+        )
 
 
-class _Translator:
-    """Puts steps about an earlier table in terms of the present one, or says why it cannot."""
+def _in_present_classes(
+    exchange: Exchange, earlier: Sequence[str], classes: Sequence[str]
+) -> Exchange:
+    query, answer = exchange
+    successors = {name: _successor(name, earlier, classes) for name in earlier}
 
-    def __init__(self, task: Task, problem: Task, taken: set[int | None]) -> None:
-        self.classes = problem.labels.classes
-        self._snapshot, self._table, self._labels = task, problem.table, problem.labels
-        self._taken = taken
+    def now(name: str) -> str:
+        if (successor := successors.get(name)) is None:
+            raise AgqbenchError(f"{name!r} is no longer a class.")
+        return successor
 
-    def step(self, entry: Entry) -> Step:
-        query, answer = entry.step
-        row = None if entry.row is None else entry.row.find(self._snapshot, self._taken)
-        if query.kind is Kind.LABEL:
-            if row is None:
-                raise AgqbenchError("its row is no longer in the table, or has changed too much.")
-            if (code := self._labels.codes[row]) != UNKNOWN:
-                raise AgqbenchError(f"the table now gives its row the class {self.classes[code]}.")
-            query = Query.from_row(Kind.LABEL, self._table, row)
-        else:
-            conditions = tuple(map(self._condition, query.conditions))
-            query = replace(query, conditions=conditions, row=row)
-        step = self._in_present_classes(Step(query, answer), entry.classes)
-        self._taken.add(row)
-        return step
+    if answer is not None and isinstance(answer.value, str):
+        answer = Answer(now(answer.value))
+    elif answer is not None and isinstance(answer.value, Mapping):
+        shares: dict[str, float] = {}
+        for name, share in answer.value.items():
+            shares[now(name)] = min(1.0, shares.get(now(name), 0.0) + share)
+        answer = Answer(shares)
+    if query.about is None:
+        return Exchange(query, answer)
+    if list(successors.values()).count(now(query.about)) > 1:
+        raise AgqbenchError(f"{query.about!r} is now only a part of {now(query.about)!r}.")
+    return Exchange(replace(query, about=now(query.about)), answer)
 
-    def _condition(self, condition: Condition) -> Condition:
-        name = find_column(condition.attribute, self._table.names)
-        if name is None:
-            raise AgqbenchError(f"the column {condition.attribute!r} is gone, or no longer used.")
-        categories = self._table.attributes[self._table.position(name)].categories
-        value = condition.value
-        if categories and isinstance(value, str):
-            code = self._table.attributes[self._table.position(name)].find(value)
-            value = value if code is None else categories[code]
-        elif value is not None and isinstance(value, str) == (categories is None):
-            kind, flag = ("categories", "numeric") if categories else ("numbers", "nominal")
-            raise AgqbenchError(f"{name!r} is now read as {kind}. List it under `{flag}`.")
-        return Condition(name, condition.operator, value)
 
-    def _in_present_classes(self, step: Step, earlier: Sequence[str]) -> Step:
-        query, answer = step
-        successors = {name: self._successor(name, earlier) for name in earlier}
-
-        def now(name: str) -> str:
-            if (successor := successors.get(name)) is None:
-                raise AgqbenchError(f"{name!r} is no longer a class.")
-            return successor
-
-        value = None if answer is None else answer.value
-        if isinstance(value, str):
-            value = now(value)
-        elif isinstance(value, Mapping):
-            shares: dict[str, float] = {}
-            for name, share in value.items():
-                shares[now(name)] = min(1.0, shares.get(now(name), 0.0) + share)
-            value = shares
-        about, focus = query.about and now(query.about), self.classes[self._labels.focus]
-        if about and list(successors.values()).count(about) > 1:
-            raise AgqbenchError(f"{query.about!r} is now only a part of {about!r}.")
-        if query.kind is Kind.ANY and about != focus:
-            raise AgqbenchError(f"questions are now about {focus}.")
-        if query.kind is Kind.ROW_SHARE and len(self.classes) == 2 and about != focus:
-            value = {focus: 1 - answer.share(str(query.about))} if answer else None
-            about = focus
-        return Step(replace(query, about=about), None if value is None else Answer(value))
-
-    def _successor(self, name: str, earlier: Sequence[str]) -> str | None:
-        """With two classes, "not ill" is whichever is not ill, and what was not ill still is."""
-        classes = self.classes
-        if (found := find_class(name, classes)) is not None:
-            return classes[found]
-        if is_against_the_rest(earlier) and name == earlier[1]:
-            opposite = find_class(earlier[0], classes)
-            return None if opposite is None or len(classes) > 2 else classes[1 - opposite]
-        if is_against_the_rest(classes) and find_class(classes[0], earlier) is not None:
-            return classes[1]
-        return None
+def _successor(name: str, earlier: Sequence[str], classes: Sequence[str]) -> str | None:
+    """With two classes, "not ill" is whichever is not ill, and what was not ill still is."""
+    if (found := find_class(name, classes)) is not None:
+        return classes[found]
+    if is_against_the_rest(earlier) and name == earlier[1]:
+        opposite = find_class(earlier[0], classes)
+        return None if opposite is None or len(classes) > 2 else classes[1 - opposite]
+    if is_against_the_rest(classes) and find_class(classes[0], earlier) is not None:
+        return classes[1]
+    return None

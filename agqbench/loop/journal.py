@@ -2,8 +2,9 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
@@ -15,27 +16,41 @@ from pydantic_core import from_json, to_json
 from agqbench import __version__
 from agqbench.data.task import Task
 from agqbench.loop.rows import RowRecord
-from agqbench.loop.snapshot import Fields, have_same_lines, packed, task_from_lines, task_lines
-from agqbench.questions.condition import Condition
-from agqbench.questions.query import Answer, Kind, Query
+from agqbench.loop.setup import Setup
+from agqbench.loop.snapshot import (
+    Fields,
+    have_same_lines,
+    options_behind,
+    packed,
+    plain,
+    task_from_lines,
+    task_lines,
+)
+from agqbench.questions.query import Answer, Exchange, Query
 from agqbench.support.errors import AgqbenchError
-from agqbench.support.plugins import split_path
 
 FORMAT = 1
 _HEADER = {"type": "agqbench-journal", "format": FORMAT}
 _LONGEST_HEADER = 4096
+_JOINED = "two journals were joined. Keep each in a file of its own"
 
 
 class Step(NamedTuple):
+    id: int
+    """It never changes, and no other step of the journal ever has it."""
     query: Query
     answer: Answer | None
     """None if the question was skipped."""
+    expert: str | None = None
+
+    @property
+    def exchange(self) -> Exchange:
+        return Exchange(self.query, self.answer)
 
 
 class Entry(NamedTuple):
     """A step as it was recorded, which may have been for an earlier state of the table."""
 
-    number: int
     step: Step
     row: RowRecord | None
     table: int
@@ -43,37 +58,27 @@ class Entry(NamedTuple):
     classes: tuple[str, ...]
 
 
-class Setup(NamedTuple):
-    strategy: str
-    options: Mapping[str, Any]
-    seed: int
-
-    @property
-    def imports(self) -> list[str]:
-        """The classes from outside agqbench that following this setup would import and call."""
-        learner = self.options.get("learner")
-        names = [self.strategy, learner.get("use") if isinstance(learner, Mapping) else learner]
-        return [name for name in names if isinstance(name, str) and split_path(name)[0]]
-
-
 class Journal:
     """Reading takes no lock and changes nothing. Whatever is written is on disk on return."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
-        self.setup: Setup | None = None
+        self.setup = Setup()
+        self.setup_line: Fields = {}
         self.task: Task | None = None
-        self.tables = 0
+        self.tables = self.last_id = 0
         self.entries: dict[int, Entry] = {}
-        """By number, without those that were undone."""
+        """By id, without those that were undone."""
         self.torn = b""
         """An unfinished last line. The next write replaces it."""
-        self._last_number = self._size = self._sound_size = 0
+        self._size = self._sound_size = 0
         self._lacks_newline = False
         self._file = self.path.resolve()
         self._lock = FileLock(f"{self._file}.lock", blocking=False, thread_local=False)
         if self._file.exists():
             self._read()
+        if self.task and "reading" not in self.setup_line:
+            self.setup = replace(self.setup, reading=options_behind(self.task))
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -98,44 +103,46 @@ class Journal:
             self._lock.release()
 
     def holds(self, task: Task) -> bool:
-        return self.task is not None and (have_same_lines(self.task, task))
+        return self.task is not None and have_same_lines(self.task, task)
 
     def update(self, setup: Setup, task: Task) -> None:
         """Record whichever of the two is new."""
-        if setup != self.setup:
-            self._append([{"type": "setup", **setup._asdict(), "agqbench": __version__}])
-            self.setup = setup
+        line = setup.to_line() | {"agqbench": __version__}
+        if line != self.setup_line:
+            self._append([line])
+        self.setup, self.setup_line = setup, line
         if not self.holds(task):
             self._append(task_lines(task))
             self.tables += 1
         self.task = task
 
-    def record(self, step: Step) -> int:
+    def record(self, step: Step) -> None:
         assert self.task is not None
-        query, answer = step
+        query, answer = step.exchange
         row = None if query.row is None else RowRecord.of(self.task, query.row)
         line = {
             "type": "skip" if answer is None else "answer",
-            "number": self._last_number + 1,
+            "number": step.id,
             "question": str(query),
             "answer": None if answer is None else answer.value,
             "kind": query.kind,
             "conditions": query.conditions,
             "about": query.about,
             "row": None if row is None else row._asdict(),
+            "expert": step.expert,
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         self._append([line])
-        self._add(Entry(self._last_number + 1, step, row, self.tables, self.task.labels.classes))
-        return self._last_number
+        self._add(step, row)
 
-    def undo(self, number: int) -> None:
-        self._append([{"type": "undo", "number": number}])
-        del self.entries[number]
+    def undo(self, step_id: int) -> None:
+        self._append([{"type": "undo", "number": step_id}])
+        del self.entries[step_id]
 
-    def _add(self, entry: Entry) -> None:
-        self.entries[entry.number] = entry
-        self._last_number = max(self._last_number, entry.number)
+    def _add(self, step: Step, row: RowRecord | None) -> None:
+        assert self.task is not None
+        self.entries[step.id] = Entry(step, row, self.tables, self.task.labels.classes)
+        self.last_id = max(self.last_id, step.id)
 
     def _append(self, lines: Iterable[Fields]) -> None:
         is_new = not self._sound_size
@@ -143,9 +150,10 @@ class Journal:
             try:
                 with self._file.open("ab") as file:
                     file.truncate(self._sound_size)
-                    file.write(b"\n" * self._lacks_newline)
-                    for line in chain([_HEADER] * is_new, lines):
-                        file.write(to_json(line, fallback=float) + b"\n")
+                    if self._lacks_newline:
+                        file.write(b"\n")
+                    for line in chain([_HEADER], lines) if is_new else lines:
+                        file.write(to_json(line, fallback=plain) + b"\n")
                     file.flush()
                     os.fsync(file.fileno())
             finally:
@@ -164,19 +172,18 @@ class Journal:
             file.seek(0)
             for number, text in enumerate(file, 1):
                 self._size += len(text)
-                if text.isspace():
-                    continue
-                if self.torn:
-                    raise self._damaged(number - 1, "it is not JSON")
                 try:
-                    line = _parse(text)
-                except ValueError:
-                    self.torn = text
-                    continue
-                try:
-                    self._apply(line, columns)
+                    if not text.isspace():
+                        self._apply(_parse(text), columns)
                 except (AttributeError, LookupError, TypeError, ValueError) as error:
-                    raise self._damaged(number, f"{type(error).__name__}: {error}") from None
+                    if _is_cut_off(text):
+                        self.torn = text
+                        return
+                    reason = f"{error} is missing" if isinstance(error, KeyError) else error
+                    raise AgqbenchError(
+                        f"{self.path}, line {number}, is damaged ({reason!s:.200}). "
+                        "Nothing was changed. Repair the file from that line."
+                    ) from None
                 self._sound_size, self._lacks_newline = self._size, not text.endswith(b"\n")
 
     def _check_header(self, text: bytes) -> None:
@@ -196,42 +203,38 @@ class Journal:
     def _apply(self, line: Fields, columns: list[Fields]) -> None:
         match line["type"]:
             case "agqbench-journal":
-                pass
+                if self._sound_size:
+                    raise ValueError(_JOINED)
             case "setup":
-                self.setup = Setup(str(line["strategy"]), dict(line["options"]), int(line["seed"]))
+                self.setup, self.setup_line = Setup.from_line(line), line
             case "column":
                 columns.append(packed(line))
-            case "table":
+            case "table" if self.setup_line:
                 self.task = task_from_lines(columns, line)
                 self.tables += 1
                 columns.clear()
-            case "answer" | "skip" if self.setup and self.task:
-                self._add(_to_entry(line, self.tables, self.task.labels.classes))
+            case "answer" | "skip" if self.task:
+                row = None if line["row"] is None else RowRecord.from_line(line["row"])
+                position = None if row is None else row.position
+                query = Query(line["kind"], line["conditions"], line["about"], position)
+                answer = Answer(line["answer"]) if line["type"] == "answer" else None
+                if int(line["number"]) in self.entries:
+                    raise ValueError(f"number {line['number']} comes twice, as if {_JOINED}")
+                self._add(Step(int(line["number"]), query, answer, line.get("expert")), row)
             case "undo":
                 self.entries.pop(line["number"], None)
             case other:
                 raise ValueError(f"a line of type {other!r} cannot stand here")
-
-    def _damaged(self, number: int, reason: str) -> AgqbenchError:
-        return AgqbenchError(
-            f"{self.path}, line {number}, is damaged ({reason:.200}). "
-            "Nothing was changed. Repair or delete that line."
-        )
 
 
 def _parse(text: bytes) -> Any:
     return from_json(text.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
 
 
-def _to_entry(line: Fields, table: int, classes: tuple[str, ...]) -> Entry:
-    row = line["row"]
-    conditions = tuple(Condition(str(name), *test) for name, *test in line["conditions"])
-    query = Query(Kind(line["kind"]), conditions, line["about"], row and int(row["position"]))
-    step = Step(query, Answer(line["answer"]) if line["type"] == "answer" else None)
-    record = row and RowRecord(
-        int(row["position"]), dict(row["ids"]), dict(row["values"]), int(row["copies"])
-    )
-    return Entry(int(line["number"]), step, record, table, classes)
+def _is_cut_off(text: bytes) -> bool:
+    """As a killed writer leaves it. A line that has its end was damaged in some other way."""
+    is_closed = text.rstrip().endswith(b"}") and text.count(b"{") <= text.count(b"}")
+    return not (text.endswith(b"\n") or is_closed)
 
 
 def _sync_folder(folder: Path) -> None:

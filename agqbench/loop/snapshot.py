@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from agqbench.data.labels import UNKNOWN, Labels
+from agqbench.data.labels import UNKNOWN, Labels, is_against_the_rest, yes_class
 from agqbench.data.table import Attribute, Table
-from agqbench.data.task import Task
+from agqbench.data.task import Task, TaskOptions
 from agqbench.support.arrays import Floats
 from agqbench.support.text import as_text
 
@@ -52,6 +52,19 @@ def task_from_lines(columns: Sequence[Fields], summary: Fields) -> Task:
     )
 
 
+def options_behind(task: Task) -> TaskOptions:
+    """What a snapshot shows of the options, for a journal that did not record them."""
+    labels, classes = task.labels, task.labels.typed_classes
+    # Python used to ask about the first class even where that was "no".
+    is_chosen = labels.positive is not None or yes_class(labels.classes) is not None
+    unshown = [each for code, each in enumerate(classes) if code not in labels.codes]
+    return TaskOptions(
+        target=task.target,
+        classes=() if is_against_the_rest(labels.classes) else tuple(unshown),
+        positive=classes[labels.focus] if is_chosen else None,
+    )
+
+
 def have_same_lines(one: Task, other: Task) -> bool:
     return one.table is other.table or (
         _summary(one) == _summary(other)
@@ -63,7 +76,7 @@ def have_same_lines(one: Task, other: Task) -> bool:
 
 
 def plain(value: object) -> object:
-    """A class in its own type where JSON has that type, and otherwise as text."""
+    """A value in its own type where JSON has that type, and otherwise as text."""
     value = value.item() if isinstance(value, np.generic) else value
     return value if value is None or isinstance(value, int | float) else as_text(value)
 

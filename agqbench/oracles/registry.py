@@ -22,9 +22,7 @@ def resolve_oracle(
     """The oracle that `given` names under `use`, or the one for `asks`, and its checked options."""
     options = dict(given)
     name = str(options.pop("use", asks.value))
-    oracle = load_class("oracle", name, ORACLES)
-    if not issubclass(oracle, Oracle):
-        raise AgqbenchError(f"{name} must be a subclass of agqbench.Oracle.")
+    oracle = load_class("oracle", name, ORACLES, Oracle)
     if (answers := getattr(oracle, "answers", None)) != asks:
         raise AgqbenchError(
             f"{name} answers '{answers}' questions, and this strategy asks '{asks}' questions. "

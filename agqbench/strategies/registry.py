@@ -1,14 +1,19 @@
 """Strategies by name."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from agqbench.data.task import Task
+from agqbench.learners.base import Learner
+from agqbench.questions.query import Kind, Query
 from agqbench.strategies.base import Strategy
 from agqbench.support.errors import AgqbenchError
-from agqbench.support.plugins import load_class
+from agqbench.support.plugins import load_class, require_defined, split_path
 from agqbench.support.settings import Settings
 
-# Paths, not classes: a run loads, and its results depend on, only the strategies that it names.
+# Paths, not classes: a run loads only the strategies that it names.
 STRATEGIES = {
     "random": "agqbench.strategies.baselines:Random",
     "pool": "agqbench.strategies.baselines:Pool",
@@ -27,9 +32,52 @@ STRATEGIES = {
 }
 
 
-def resolve_strategy(name: str, options: Mapping[str, Any]) -> tuple[type[Strategy], Settings]:
-    """The class of a strategy and its checked options."""
-    strategy = load_class("strategy", name, STRATEGIES)
-    if not issubclass(strategy, Strategy):
-        raise AgqbenchError(f"{name} must be a subclass of agqbench.Strategy or RowStrategy.")
-    return strategy, strategy.Options.parse(options)
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A strategy as a user names it. Nothing is imported until `strategy` is needed."""
+
+    use: str | type[Strategy] = "region"
+    given: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        use = self.use
+        return use if isinstance(use, str) else f"{use.__module__}:{use.__qualname__}"
+
+    @property
+    def imports(self) -> list[str]:
+        """The classes from outside agqbench that following it would import and call."""
+        learner = self.given.get("learner")
+        names = [self.name, learner.get("use") if isinstance(learner, Mapping) else learner]
+        return [name for name in names if isinstance(name, str) and split_path(name)[0]]
+
+    @cached_property
+    def strategy(self) -> type[Strategy]:
+        found = load_class("strategy", self.use, STRATEGIES, Strategy)
+        if found.learner_class is None:
+            needed = ("tell", "skip", "predict_proba")
+            require_defined(found, [m for m in needed if getattr(found, m) is vars(Strategy)[m]])
+        if getattr(found, "asks", None) not in list(Kind):
+            raise AgqbenchError(f"{self.name} must set `asks` to a Kind of question.")
+        return found
+
+    @cached_property
+    def options(self) -> Settings:
+        return self.strategy.Options.parse(self.given)
+
+    @property
+    def versions(self) -> dict[str, int]:
+        learner = self.strategy.learner_class or Learner
+        return {"chooser": self.strategy.method_version, "learner": learner.method_version}
+
+    @cached_property
+    def kinds(self) -> set[Kind]:
+        """The kinds of question whose answers it can use. Labels suit every strategy."""
+        return {self.strategy.asks, *(self.strategy.learner_class or Learner).uses}
+
+    def check(self, query: Query, task: Task) -> None:
+        """Refuse a question that does not fit the task, or whose answer would be of no use."""
+        if query.kind not in self.kinds:
+            raise AgqbenchError(f"{self.name} cannot learn from a {query.kind} question.")
+        query.kind.form.check(query, task)
+        (self.strategy.learner_class or Learner).check(query, task)

@@ -1,6 +1,5 @@
 """Classes named in a config: built-in ones by a short name, users' own as `module:Class`."""
 
-import inspect
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,7 +16,23 @@ def split_path(path: str) -> tuple[str, str]:
     return module_name, class_name
 
 
-def load_class(what: str, name: str, built_in: Mapping[str, str]) -> Any:
+def load_class(
+    what: str, name: str | type, built_in: Mapping[str, str], base: type = object
+) -> Any:
+    found = _import_class(what, name, built_in) if isinstance(name, str) else name
+    if not (isinstance(found, type) and issubclass(found, base)):
+        raise AgqbenchError(f"{name} must be a subclass of agqbench.{base.__name__}.")
+    require_defined(found, sorted(getattr(found, "__abstractmethods__", ())))
+    return found
+
+
+def require_defined(plugin: type, lacking: list[str]) -> None:
+    if lacking:
+        names = ", ".join(f"`{each}`" for each in lacking)
+        raise AgqbenchError(f"the class {plugin.__name__} is incomplete. Define {names}.")
+
+
+def _import_class(what: str, name: str, built_in: Mapping[str, str]) -> type:
     module_name, class_name = split_path(built_in.get(name, name))
     if not module_name:
         raise AgqbenchError(
@@ -39,9 +54,6 @@ def load_class(what: str, name: str, built_in: Mapping[str, str]) -> Any:
     if not isinstance(found, type):
         classes = [key for key, value in vars(module).items() if isinstance(value, type)]
         raise AgqbenchError(f"in {module_name}: {unknown_name('class', class_name, classes)}")
-    if inspect.isabstract(found):
-        lacking = ", ".join(f"`{each}`" for each in sorted(vars(found)["__abstractmethods__"]))
-        raise AgqbenchError(f"the {what} {name!r} is incomplete. Define {lacking}.")
     return found
 
 

@@ -42,7 +42,7 @@ strategies: [pool, {use: agq, theta: 1e-3, oracle: {trained_on: all}}]
         ("a", 7, "1/5"),
     ]
     assert experiment.datasets[3].source == tmp_path / "data" / "a.csv"
-    assert experiment.strategies[1].method.resolve().options.theta == 0.001
+    assert experiment.strategies[1].method.resolve().recipe.options.theta == 0.001
 
 
 @pytest.mark.parametrize("name", ["yes", "no", "1", "01", "1.50", "true", "null", "2024-01-02"])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from agqbench import ActiveLearner, Kind
-from agqbench.strategies.registry import STRATEGIES, resolve_strategy
+from agqbench.strategies.registry import STRATEGIES, Recipe
 from tests.interview.clinic import ask, lines_of, patients, questions, run
 
 TYPED = {
@@ -38,7 +38,7 @@ def test_it_shows_how_it_read_the_table_and_what_a_question_covers(journal):
 
 @pytest.mark.parametrize("name", sorted(STRATEGIES.keys() - {"agq-opt", "activeml"}))
 def test_every_strategy_resumes_with_the_questions_of_an_unbroken_interview(journal, name):
-    first, second, third = TYPED[resolve_strategy(name, {})[0].asks]
+    first, second, third = TYPED[Recipe(name).strategy.asks]
     unbroken = ask("--strategy", name, "--journal", "other", typed=[first, "skip", second, third])
     before = ask("--strategy", name, typed=[first, "skip", third, "quit", first])
     after = ask(typed=["undo", second, third])

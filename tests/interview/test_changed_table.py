@@ -114,7 +114,8 @@ def test_shares_apply_while_their_conditions_and_class_do(journal):
         learner.tell(Query(Kind.ROW_SHARE, (Condition(*condition),), "ill"), 0.75)
     changed = FRAME[FRAME.age > 25].drop(columns="bmi").replace("mild", "slight")
     learner = open_on(changed, journal, strategy="region", classes=["ill", "well"], positive="well")
-    assert [str(step.answer) for step in learner.history] == ["25% well"]
+    assert [str(step.answer) for step in learner.history] == ["75% ill"]
+    assert learner.ask().about == "well"
     for aside, reason in zip(learner.set_aside, ["mild", "'bmi' is gone", "no row"], strict=True):
         assert reason in aside.reason
 
@@ -134,7 +135,7 @@ def test_a_journal_of_another_task_is_refused_untouched(journal):
     with pytest.raises(AgqbenchError, match="about 'outcome'"):
         open_on(FRAME, journal, FRAME.outcome.rename("relapse"))
     with pytest.raises(AgqbenchError, match="other columns"):
-        ActiveLearner(FRAME[FEATURES].add_prefix("x"), None, "pool", positive=1, journal=journal)
+        ActiveLearner(FRAME[FEATURES].add_prefix("x"), None, "pool", journal=journal)
     with pytest.raises(AgqbenchError, match="another kind of question"):
         open_on(FRAME, journal, strategy="agq")
     assert journal.read_bytes() == written

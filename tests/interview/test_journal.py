@@ -10,7 +10,8 @@ from agqbench import ActiveLearner, AgqbenchError
 from agqbench.data.frames import to_table
 from agqbench.data.labels import Labels
 from agqbench.data.task import Task
-from agqbench.loop.journal import Journal, Setup
+from agqbench.loop.journal import Journal
+from agqbench.loop.setup import Setup
 from agqbench.loop.snapshot import have_same_lines
 from tests.interview.clinic import FEATURES, patients, teach
 
@@ -34,13 +35,14 @@ def test_a_snapshot_comes_back_exactly(tmp_path_factory, rows):
     labels = Labels(("a", "é"), np.arange(len(rows)) % 3 - 1, 1)
     snapshot = Task(to_table(frame), labels, "y", {"id": ids})
     path = tmp_path_factory.mktemp("snapshot") / "journal"
-    Journal(path).update(Setup("pool", {}, 0), snapshot)
+    Journal(path).update(Setup(), snapshot)
     back = Journal(path).task
     np.testing.assert_array_equal(back.table.values, snapshot.table.values)
     assert have_same_lines(back, snapshot)
     assert all(json.loads(line) for line in path.read_bytes().splitlines())
 
 
+@pytest.mark.filterwarnings("ignore:.*cut off")
 def test_a_write_cut_off_anywhere_loses_only_the_unfinished_line(journal):
     unbroken = teach(start(journal), FRAME, 3)
     whole = journal.read_bytes()

@@ -67,7 +67,6 @@ class LinearLearner(Learner):
 
     @classmethod
     def check(cls, query: Query, task: Task) -> None:
-        super().check(query, task)
         query.as_row(task.table)
         if query.kind is Kind.ANY and query.about != task.labels.focus_class:
             raise AgqbenchError(f"yes/no questions must be about {task.labels.focus_class}.")
