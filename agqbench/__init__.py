@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from agqbench.data.sources import load_dataset
+    from agqbench.experiment.contract import check_strategy
     from agqbench.experiment.runner import run_config
     from agqbench.learners.c45.estimators import BaggedC45Classifier, C45Classifier
     from agqbench.loop.active_learner import ActiveLearner
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from agqbench.strategies.base import RowStrategy, Strategy
     from agqbench.support.errors import AgqbenchError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ActiveLearner",
@@ -30,6 +31,7 @@ __all__ = [
     "RowStrategy",
     "Strategy",
     "build_report",
+    "check_strategy",
     "load_dataset",
     "run_config",
 ]
@@ -48,6 +50,7 @@ _MODULES = {
     "RowStrategy": "strategies.base",
     "Strategy": "strategies.base",
     "build_report": "report.build",
+    "check_strategy": "experiment.contract",
     "load_dataset": "data.sources",
     "run_config": "experiment.runner",
 }

@@ -19,8 +19,9 @@ from agqbench import Query, load_dataset
 from agqbench.data.frames import to_table
 from agqbench.data.labels import to_labels
 from agqbench.data.task import Task
+from agqbench.experiment.method import Method
 from agqbench.experiment.splits import SplitSpec
-from agqbench.experiment.trial import Method, Trial, run_trial
+from agqbench.experiment.trial import Trial, run_trial
 from agqbench.learners.shares.learner import ShareLearner
 from agqbench.learners.shares.model import Prior
 from agqbench.oracles.row_share import RowShareOracle

@@ -19,8 +19,9 @@ from agqbench import load_dataset
 from agqbench.data.frames import to_table
 from agqbench.data.labels import to_labels
 from agqbench.data.task import Task
+from agqbench.experiment.method import Method
 from agqbench.experiment.splits import SplitSpec
-from agqbench.experiment.trial import Method, Simulation, Trial
+from agqbench.experiment.trial import Simulation, Trial
 from agqbench.strategies.al_gqa.paper import LEAST_GAIN
 from agqbench.strategies.al_gqa.scores import FastScore, RefitScore
 from agqbench.strategies.al_gqa.search import generalize

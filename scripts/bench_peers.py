@@ -23,8 +23,9 @@ from agqbench.data.sources import DatasetLoader
 from agqbench.data.task import Task
 from agqbench.experiment.config import DatasetEntry, load_config
 from agqbench.experiment.inputs import prepare_input
+from agqbench.experiment.method import Method
 from agqbench.experiment.splits import SplitSpec
-from agqbench.experiment.trial import Method, Simulation, Trial
+from agqbench.experiment.trial import Simulation, Trial
 
 RATIOS = {
     "AGQ per query, against Weka": ("weka agq", "our agq"),

@@ -12,8 +12,9 @@ from threadpoolctl import threadpool_limits
 from agqbench.data.labels import Labels
 from agqbench.data.table import Attribute, Table
 from agqbench.data.task import Task
+from agqbench.experiment.method import Method
 from agqbench.experiment.splits import SplitSpec
-from agqbench.experiment.trial import Method, Simulation, Trial
+from agqbench.experiment.trial import Simulation, Trial
 from agqbench.strategies.registry import STRATEGIES
 
 SIZES = ["10000x30", "100000x30", "10000x300", "100000x300", "1000000x20"]

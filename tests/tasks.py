@@ -6,8 +6,9 @@ import pandas as pd
 from agqbench.data.frames import to_table
 from agqbench.data.labels import to_labels
 from agqbench.data.task import Task
+from agqbench.experiment.method import Method
 from agqbench.experiment.splits import SplitSpec
-from agqbench.experiment.trial import Method, Trial
+from agqbench.experiment.trial import Trial
 
 
 def patients(rows=160, classes=2, gaps=0.05, seed=0):

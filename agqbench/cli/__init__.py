@@ -7,11 +7,10 @@ import click
 
 from agqbench import __version__
 from agqbench.cli.ask import ask
-from agqbench.cli.datasets import datasets
+from agqbench.cli.listings import datasets, strategies
 from agqbench.cli.predict import predict
 from agqbench.cli.report import report
 from agqbench.cli.run import run
-from agqbench.cli.strategies import strategies
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import for_terminal
 

@@ -37,6 +37,7 @@ _INTERRUPTED = 130
     "--dataset", "datasets", multiple=True, help="Work only on this data set. Repeatable."
 )
 @click.option("--repeats", type=int, help="Work on this many splits of each data set.")
+@click.option("--force", is_flag=True, help="Compute stored trials again, and replace them.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 def run(config: str, out: Path, **options: Any) -> None:
     """Run the experiments in CONFIG, a YAML file or a built-in name such as quick.
@@ -75,6 +76,8 @@ def _summary(outcome: "Run") -> Iterator[str]:
             )
         for column, reason in dataset.columns_left_out.items():
             yield f"  {dataset.label}: left out the column {column!r} ({reason})"
+    for note in outcome.notes:
+        yield f"  {note}"
 
 
 def _with_progress(items: Iterable[Item], total: int, name: str) -> Iterator[Item]:

@@ -20,8 +20,8 @@ from joblib._dask import DaskDistributedBackend
 from threadpoolctl import threadpool_limits
 
 from agqbench.data.task import Task
-from agqbench.experiment.fingerprint import code_digest, imported_by, is_installed, versions
-from agqbench.experiment.plan import Job, code_roots
+from agqbench.experiment.fingerprint import digest, is_installed, own_code, versions
+from agqbench.experiment.plan import Job
 from agqbench.experiment.workers import Finished, run_jobs
 from agqbench.support.errors import AgqbenchError
 
@@ -104,13 +104,16 @@ class _Cargo(WorkerPlugin):
         self.name = f"agqbench-{uuid.uuid4().hex}"
         self.data = {id(job.data): job.data for job in jobs}
         methods = {id(job.trial.method): job.trial.method for job in jobs}
-        self.roots = {root for method in methods.values() for root in code_roots(method)}
-        self.code = code_digest(self.roots)
+        modules = [
+            pair for each in methods.values() for pair in each.resolve().own_modules().items()
+        ]
         self.sources = {
             name: (path.stem == "__init__", path.read_bytes())
-            for name, path in imported_by(self.roots)[0].items()
-            if name.partition(".")[0] != "agqbench" and not is_installed(path)
+            for name, path in modules
+            if not is_installed(path)
         }
+        self.installed = [name for name, path in modules if is_installed(path)]
+        self.code = self._code()
         self.problem = ""
 
     def setup(self, worker: Any) -> None:
@@ -124,11 +127,19 @@ class _Cargo(WorkerPlugin):
             sys.modules.pop(name, None)  # An earlier run may have brought other code by this name.
         sys.path.insert(0, self.folder)
         invalidate_caches()
-        if code_digest(self.roots) != self.code:
+        if self._code() != self.code:
             self.problem = (
                 f"the worker {worker.address} has other code than this machine. "
                 "Install the same agqbench and libraries everywhere, and restart the workers."
             )
+
+    def _code(self) -> str:
+        """Of what a worker must have installed: agqbench, and any package of the user's."""
+        paths = [
+            *Path(__file__).parents[1].rglob("*.py"),
+            *filter(is_installed, own_code(self.installed).values()),
+        ]
+        return digest(sorted(digest(path.read_text(encoding="utf-8")) for path in paths))
 
     def teardown(self, worker: Any) -> None:
         sys.path.remove(self.folder)

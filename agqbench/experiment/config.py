@@ -11,11 +11,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from agqbench.data.reading import ReadOptions
+from agqbench.experiment.method import Method, Resolved
 from agqbench.experiment.splits import parse_size
-from agqbench.experiment.trial import Method
 from agqbench.experiment.yaml_file import read_documents
+from agqbench.strategies.registry import Recipe
 from agqbench.support import limits
 from agqbench.support.errors import AgqbenchError, nearest, unknown_name, within
+from agqbench.support.plugins import allow_imports_from
 from agqbench.support.settings import Settings
 
 Size = Annotated[int | str, BeforeValidator(parse_size)]
@@ -60,6 +62,11 @@ class DatasetEntry(Protocol, ReadOptions):
     def title(self) -> str:
         return self.label or self.identity
 
+    def described(self) -> dict[str, Any]:
+        """A file goes by its name alone: results get shared, and home folders do not."""
+        described = self.model_dump(mode="json", exclude_none=True) | {"label": self.title}
+        return described | ({"path": self.path.name} if self.path else {})
+
     @property
     def read_options(self) -> ReadOptions:
         return ReadOptions(**{key: getattr(self, key) for key in ReadOptions.model_fields})
@@ -86,7 +93,7 @@ class _Document(Protocol):
 class StrategyEntry:
     label: str
     queries: int | None
-    method: Method
+    resolved: Resolved
 
 
 @dataclass(frozen=True)
@@ -171,17 +178,16 @@ def _strategy(given: Any, folder: Path) -> StrategyEntry:
     own = _EntryKeys.parse(
         {key: options.pop(key) for key in _EntryKeys.model_fields if key in options}
     )
-    method = Method(own.use, options, own.oracle, folder)
-    try:
-        method.resolve()
-    except AgqbenchError as error:
-        for key in (each for each in options if f"unknown key {each!r}" in str(error)):
-            if key in _ORACLE_KEYS:
-                raise AgqbenchError(f"{error} An expert's options go under `oracle`.") from None
-            if meant := nearest(key, _EntryKeys.model_fields, cutoff=0.8):
-                raise AgqbenchError(f"unknown key {key!r}. Did you mean {meant!r}?") from None
-        raise
-    return StrategyEntry(own.label or own.use.rpartition(":")[2], own.queries, method)
+    allow_imports_from(folder)
+    known = Recipe(own.use).strategy.Options
+    takes_any_key = known.model_config.get("extra") == "allow"
+    for key in (each for each in options if each not in known.model_fields and not takes_any_key):
+        if key in _ORACLE_KEYS:
+            raise AgqbenchError(f"unknown key {key!r}. An expert's options go under `oracle`.")
+        if meant := nearest(key, _EntryKeys.model_fields, cutoff=0.8):
+            raise AgqbenchError(f"unknown key {key!r}. Did you mean {meant!r}?")
+    resolved = Method(own.use, options, own.oracle, folder).resolve()
+    return StrategyEntry(own.label or own.use.rpartition(":")[2], own.queries, resolved)
 
 
 def _check_unique(what: str, key: str, names: Iterable[str]) -> None:

@@ -1,11 +1,13 @@
-"""Digests of data and of code, which keep results of one kind from passing for another."""
+"""Digests of data and of users' code, so that no result passes for another."""
 
 import ast
 import hashlib
 import json
 import site
+import sys
 import sysconfig
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib import metadata, util
 from pathlib import Path
@@ -15,15 +17,9 @@ import numpy as np
 
 from agqbench import __version__
 from agqbench.data.task import Task
+from agqbench.experiment.manifest import LIBRARIES
 
 _PACKAGE = "agqbench"
-_LIBRARIES = {
-    "numpy": "numpy",
-    "scipy": "scipy",
-    "numba": "numba",
-    "sklearn": "scikit-learn",
-    "skactiveml": "scikit-activeml",
-}
 
 
 def digest(*parts: Any) -> str:
@@ -41,40 +37,40 @@ def data_digest(data: Task, has_truth: bool) -> str:
     )
 
 
-def code_digest(roots: Iterable[str]) -> str:
-    """Of some modules and all that they import. Comments, docstrings and layout do not count."""
-    files, libraries = imported_by(roots)
-    return digest(
-        {name: _read(path, path.stat().st_mtime_ns)[0] for name, path in files.items()},
-        {name: _version(_LIBRARIES[name]) for name in libraries},
-    )
+def source_digest(path: Path) -> str:
+    """Comments, docstrings and layout do not count."""
+    return _read(path, path.stat().st_mtime_ns)[0]
+
+
+def file_digest(folder: Path, name: str) -> str:
+    """Empty if `name` is not that of a file."""
+    with suppress(OSError, ValueError, RuntimeError):
+        if (path := folder / Path(name).expanduser()).is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
 
 
 def versions() -> dict[str, str]:
-    found = {name: _version(name) for name in (*_LIBRARIES.values(), "pandas", "joblib")}
+    found = {name: _version(name) for name in (*LIBRARIES.values(), "pandas", "joblib")}
     return {_PACKAGE: __version__} | {name: version for name, version in found.items() if version}
 
 
-def imported_by(roots: Iterable[str]) -> tuple[dict[str, Path], set[str]]:
-    """The source files, ours and the user's, and the numerical libraries that `roots` reach."""
+def own_code(roots: Iterable[str]) -> dict[str, Path]:
+    """The source files of some modules and of those that they import, less ours and libraries'."""
     pending = list(roots)
-    followed = {_PACKAGE, *(name.partition(".")[0] for name in pending)}
+    named = {name.partition(".")[0] for name in pending}
+    skipped = {_PACKAGE, *LIBRARIES, *sys.stdlib_module_names}
     files: dict[str, Path] = {}
-    libraries, seen = set(), set()
     while pending:
         name = pending.pop()
         top = name.partition(".")[0]
-        if top in _LIBRARIES:
-            libraries.add(top)
-        elif name not in seen and (path := _source_file(name, top in followed)):
+        if top not in skipped and name not in files and (path := _source_file(name, top in named)):
             files[name] = path
             package = name if path.stem == "__init__" else name.rpartition(".")[0]
-            for imported in _read(path, path.stat().st_mtime_ns)[1]:
-                # Our own modules import the top package for its version, not for all it offers.
-                if (top, imported) != (_PACKAGE, _PACKAGE):
-                    pending.append(util.resolve_name(imported, package or top))
-        seen.add(name)
-    return files, libraries
+            imports = _read(path, path.stat().st_mtime_ns)[1]
+            pending += [util.resolve_name(each, package or top) for each in imports]
+    return files
 
 
 def _source_file(name: str, even_if_installed: bool) -> Path | None:
@@ -118,8 +114,8 @@ def _read(path: Path, modified: int) -> tuple[str, list[str]]:
             dot = "." if node.module else ""
             imports += [module, *(module + dot + alias.name for alias in node.names)]
         elif isinstance(body := getattr(node, "body", None), list):
-            body[:] = [line for line in body if not _is_docstring(line)]
-    return digest(ast.dump(tree)), imports
+            body[:] = [line for line in body if not _is_docstring(line)] or [ast.Pass()]
+    return digest(ast.unparse(tree)), imports
 
 
 def _is_docstring(line: ast.stmt) -> bool:

@@ -17,9 +17,9 @@ from agqbench.support.errors import AgqbenchError
 @dataclass(frozen=True, eq=False)
 class Input:
     info: DatasetInfo
-    data: Task | None
-    truth: Truth | None = None
+    data: Task | None = None
     """None if only an earlier run's description of it is at hand."""
+    truth: Truth | None = None
 
 
 def prepare_input(entry: DatasetEntry, dataset: TypedColumns, truth: Truth | None = None) -> Input:

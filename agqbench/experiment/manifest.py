@@ -1,10 +1,19 @@
-"""manifest.json: what a results folder is meant to hold, and how it was made."""
+"""What a results folder is meant to hold, and what each of its records is."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import BaseModel
 
 FORMAT = 1
+LIBRARIES = {
+    "numpy": "numpy",
+    "scipy": "scipy",
+    "numba": "numba",
+    "sklearn": "scikit-learn",
+    "skactiveml": "scikit-activeml",
+}
+"""Those that results depend on: each one's module, and its distribution."""
 
 
 class DatasetInfo(BaseModel):
@@ -32,6 +41,10 @@ class StrategyInfo(BaseModel):
     """Whether its oracle was trained on the test rows too."""
     options: dict[str, Any]
     oracle: dict[str, Any]
+    versions: dict[str, int] = {}
+    """Of the chooser, the learner, the oracle and the protocol. Release 0.1.0 recorded none."""
+    own: str = ""
+    """A digest of the user's own modules, and of the files that their options name."""
 
 
 class Series(BaseModel):
@@ -57,3 +70,51 @@ class Manifest(BaseModel):
     strategies: list[StrategyInfo]
     series: list[Series]
     versions: dict[str, str]
+
+    def origin(self, series: Series) -> "Origin":
+        return Origin(
+            series=series,
+            dataset=next(info for info in self.datasets if info.label == series.dataset),
+            entry=next(each for each in self.config["datasets"] if each["label"] == series.dataset),
+            strategy=next(info for info in self.strategies if info.label == series.strategy),
+            seed=self.config["seed"],
+            baseline=self.baseline,
+            libraries=self.versions,
+        )
+
+
+class Origin(BaseModel):
+    """A record's own account of itself: its part of the manifest that it was made under."""
+
+    series: Series
+    dataset: DatasetInfo
+    entry: dict[str, Any]
+    """The data set's entry in the config."""
+    strategy: StrategyInfo
+    seed: int
+    baseline: str
+    libraries: dict[str, str]
+
+
+def manifest_of(name: str, origins: Sequence[Origin]) -> Manifest:
+    """For records that have lost theirs. Under each label, the last origin's settings hold."""
+    datasets = {each.dataset.label: each for each in origins}
+    strategies = {each.strategy.label: each.strategy for each in origins}
+    series = {
+        (each.dataset.label, each.strategy.label): each.series
+        for each in origins
+        if (last := datasets[each.dataset.label]).seed == each.seed
+        and (last.dataset, last.entry["missing"]) == (each.dataset, each.entry["missing"])
+        and strategies[each.strategy.label] == each.strategy
+    }
+    last = origins[-1]
+    return Manifest(
+        name=name,
+        baseline=last.baseline,
+        config={"seed": last.seed, "datasets": [each.entry for each in datasets.values()]},
+        datasets=[each.dataset for each in datasets.values()],
+        unavailable={},
+        strategies=list(strategies.values()),
+        series=list(series.values()),
+        versions=last.libraries,
+    )

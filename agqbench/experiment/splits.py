@@ -33,22 +33,21 @@ class SplitSpec:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    train: Table
-    """The initial rows, then the pool."""
-    labels: Labels
-    """Of all the `train` rows, and with only the classes that they show."""
+    train: Task
+    """The initial rows, then the pool, with every label and only the classes that those show."""
     initial_rows: int
     test: Table
     test_labels: Ints
     """Positions among all the classes of the data."""
     class_positions: Ints
-    """Where each class of `labels` stands among all the classes."""
+    """Where each class of `train` stands among all the classes."""
 
     @property
-    def initial_labels(self) -> Labels:
-        codes = self.labels.codes.copy()
+    def task(self) -> Task:
+        """`train` without the labels of the pool."""
+        codes = self.train.labels.codes.copy()
         codes[self.initial_rows :] = UNKNOWN
-        return replace(self.labels, codes=codes)
+        return replace(self.train, labels=replace(self.train.labels, codes=codes))
 
 
 def parse_size(given: object) -> int | str:
@@ -84,7 +83,8 @@ def make_split(data: Task, spec: SplitSpec, rng: np.random.Generator) -> Split:
         labels = Labels(classes, present.searchsorted(labels.codes))
     else:
         present = np.arange(len(labels.classes))
-    return Split(train, labels, spec.initial_rows, test, data.labels.codes[test_rows], present)
+    test_labels = data.labels.codes[test_rows]
+    return Split(Task(train, labels), spec.initial_rows, test, test_labels, present)
 
 
 def _count(size: int | str, rows: int) -> int:

@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import pandas as pd
 from filelock import FileLock
 from pydantic import ValidationError
 
-from agqbench.experiment.manifest import FORMAT, Manifest
+from agqbench.experiment.manifest import FORMAT, Manifest, Origin, manifest_of
 from agqbench.support.csv_files import write_frame
 from agqbench.support.errors import AgqbenchError
-from agqbench.support.files import replacing
+from agqbench.support.files import write_text
 
 METRICS = ("error", "balanced_error", "auc", "log_loss")
 QUESTION_FIELDS = (
@@ -28,6 +28,7 @@ QUESTION_FIELDS = (
     "counted",
     "seconds",
 )
+_OUTDATED = "This report is out of date: the results have changed. Run agqbench report again."
 Columns = dict[str, list[Any]]
 
 
@@ -36,6 +37,8 @@ class Record(TypedDict):
 
     curve: Columns
     questions: Columns
+    origin: NotRequired[dict[str, Any]]
+    """An `Origin`. The records of release 0.1.0 have none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,8 @@ class Results:
     """dataset, strategy, repeat, and QUESTION_FIELDS."""
     ceilings: pd.DataFrame
     """dataset, learner, repeat, and METRICS."""
+    libraries: dict[str, set[str]]
+    """The versions of each library that made these records."""
 
 
 class Store:
@@ -58,20 +63,54 @@ class Store:
         return self._path(key, repeat).exists()
 
     def put(self, key: str, repeat: int, record: Record) -> None:
-        with replacing(self._path(key, repeat)) as draft:
-            draft.write_text(json.dumps({"format": FORMAT, **record}), encoding="utf-8")
+        write_text(json.dumps({"format": FORMAT, **record}), self._path(key, repeat))
+
+    def repeats(self, key: str) -> list[int]:
+        paths = self._path(key, 0).parent.glob("*.json")
+        return sorted(int(path.stem) for path in paths if path.stem.isdecimal())
+
+    def get(self, key: str, repeat: int) -> Record:
+        return self._read(self._path(key, repeat))
+
+    @property
+    def exists(self) -> bool:
+        return self.manifest_path.exists() or (self.folder / "records").is_dir()
 
     def read_manifest(self) -> Manifest:
         if not self.manifest_path.exists():
-            raise AgqbenchError(f"{self.folder} holds no manifest.json. Run an experiment first.")
+            return self.rebuilt_manifest()
         try:
             return Manifest.model_validate(self._read(self.manifest_path))
         except ValidationError:
             raise AgqbenchError(f"{self.manifest_path} is not an agqbench manifest.") from None
 
+    def rebuilt_manifest(self) -> Manifest:
+        """From the records alone, the newest last."""
+        origins = []
+        for folder in sorted(self.folder.glob("records/*/"), key=lambda f: f.stat().st_mtime_ns):
+            for last in self.repeats(folder.name)[-1:]:
+                if given := self.get(folder.name, last).get("origin"):
+                    origin = Origin.model_validate(given)
+                    origin.series.repeats = max(origin.series.repeats, last + 1)
+                    origins += [origin] if origin.series.key == folder.name else []
+        if not origins:
+            raise AgqbenchError(f"{self.folder} holds no manifest.json. Run an experiment first.")
+        return manifest_of(self.folder.name, origins)
+
     def write_manifest(self, manifest: Manifest) -> None:
-        with replacing(self.manifest_path) as draft:
-            draft.write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        write_text(manifest.model_dump_json(indent=2) + "\n", self.manifest_path)
+
+    def mark_report_outdated(self) -> bool:
+        """Put a warning at the top of the report's pages, and say whether there are any."""
+        banners = {
+            "report.html": ("<main>", f'<main><section id="missing"><p>{_OUTDATED}</p></section>'),
+            "report.md": ("# ", f"**{_OUTDATED}**\n\n# "),
+        }
+        pages = [self.folder / name for name in banners if (self.folder / name).is_file()]
+        for page in pages:
+            if _OUTDATED not in (text := page.read_text(encoding="utf-8", errors="replace")):
+                write_text(text.replace(*banners[page.name], 1), page)
+        return bool(pages)
 
     def read(self) -> Results:
         """Everything finished so far, from the records: a killed run has left no fresh views."""
@@ -80,16 +119,20 @@ class Store:
         curves = _Rows("dataset", "strategy", "repeat", "queries", *METRICS)
         queries = _Rows("dataset", "strategy", "repeat", *QUESTION_FIELDS)
         ceilings = _Rows("dataset", "learner", "repeat", *METRICS)
+        libraries: dict[str, set[str]] = {}
         for series in manifest.series:
             for repeat, record in self._records(series.key, series.repeats):
                 trial = {"dataset": series.dataset, "strategy": series.strategy, "repeat": repeat}
                 curves.add(record["curve"], **trial)
                 queries.add(record["questions"], **trial)
+                made_with = record.get("origin", {}).get("libraries", manifest.versions)
+                for name, version in made_with.items():
+                    libraries.setdefault(name, set()).add(version)
         by_learner = {(each.dataset, learners[each.strategy]): each for each in manifest.series}
         for (dataset, learner), series in by_learner.items():
             for repeat, record in self._records(series.ceiling_key, series.repeats):
                 ceilings.add(record["curve"], dataset=dataset, learner=learner, repeat=repeat)
-        return Results(manifest, curves.frame(), queries.frame(), ceilings.frame())
+        return Results(manifest, curves.frame(), queries.frame(), ceilings.frame(), libraries)
 
     def write_views(self, manifest: Manifest) -> None:
         # Under a lock, so that two runs cannot leave one's manifest beside the other's views.
@@ -105,7 +148,7 @@ class Store:
     def _records(self, key: str, repeats: int) -> Iterator[tuple[int, Record]]:
         for repeat in range(repeats):
             if self.has(key, repeat):
-                yield repeat, self._read(self._path(key, repeat))
+                yield repeat, self.get(key, repeat)
 
     @staticmethod
     def _read(path: Path) -> Any:

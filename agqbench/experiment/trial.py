@@ -1,16 +1,15 @@
 """One strategy on one split, questioning a simulated expert."""
 
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from agqbench.data.generated import Truth
 from agqbench.data.table import Attribute, Table
 from agqbench.data.task import Task
+from agqbench.experiment.method import Method, Resolved
 from agqbench.experiment.metrics import Scorer
 from agqbench.experiment.splits import Split, SplitSpec, make_split
 from agqbench.experiment.store import METRICS, QUESTION_FIELDS, Columns, Record
@@ -19,41 +18,15 @@ from agqbench.learners.models import Model
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.journal import Step
 from agqbench.loop.setup import Setup
-from agqbench.oracles.base import Knowledge, Oracle, OracleOptions
-from agqbench.oracles.registry import resolve_oracle
-from agqbench.strategies.registry import Recipe
+from agqbench.oracles.base import Knowledge
 from agqbench.support import limits
 from agqbench.support.arrays import Floats, Ints
-from agqbench.support.errors import AgqbenchError, within
-from agqbench.support.plugins import allow_imports_from
+from agqbench.support.errors import AgqbenchError
 from agqbench.support.seeds import derive_rng, derive_seed
+from agqbench.support.threads import one_thread
 
 FULL_FIT_ROWS = 20_000
 """An oracle's model and a ceiling are fitted to a random sample of at most this many rows."""
-
-
-class Resolved(NamedTuple):
-    recipe: Recipe
-    oracle: type[Oracle]
-    oracle_options: OracleOptions
-
-
-@dataclass(frozen=True)
-class Method:
-    """A strategy and its oracle as a config names them: plain data, which any worker can take."""
-
-    use: str
-    options: Mapping[str, Any]
-    oracle: Mapping[str, Any]
-    import_folder: Path = Path()
-
-    def resolve(self) -> Resolved:
-        allow_imports_from(self.import_folder)
-        recipe = Recipe(self.use, self.options)
-        strategy, _ = recipe.strategy, recipe.options
-        with within("oracle"):
-            oracle = resolve_oracle(strategy.asks, self.oracle, strategy.oracle_defaults)
-        return Resolved(recipe, *oracle)
 
 
 @dataclass(frozen=True)
@@ -78,22 +51,20 @@ class Simulation:
         self._n_classes = len(data.labels.classes)
         self._split = split = make_split(data, trial.split, derive_rng(trial.seed, "split"))
         self._score = Scorer(split.test_labels, self._n_classes)
-        table, labels = split.train, split.initial_labels
-        if trial.queries is None:
-            rows = slice(FULL_FIT_ROWS)
-            table, labels = split.train.take(rows), split.labels.take(rows)
-        self.learner = ActiveLearner.of(
-            Task(table, labels),
-            Setup(method.recipe, derive_seed(trial.seed, "strategy")),
-        )
+        task = split.task if trial.queries is not None else split.train.take(slice(FULL_FIT_ROWS))
+        seed = derive_seed(trial.seed, "strategy")
+        self.learner = ActiveLearner.of(task, Setup(method.recipe, seed))
         self._test = split.test.conform(self.learner.problem.table.attributes).values
         knowledge = Knowledge(
-            split.train, split.labels, lambda: _oracle_model(trial.truth, split, method, trial.seed)
+            split.train.table,
+            split.train.labels,
+            lambda: _oracle_model(trial.truth, split, method, trial.seed),
         )
         self.oracle = method.oracle(
             knowledge, method.oracle_options, derive_rng(trial.seed, "oracle")
         )
 
+    @one_thread()
     def run(self) -> Record:
         """The curve ends early if the strategy runs out of questions."""
         points = [self._evaluate()]
@@ -133,7 +104,7 @@ class Simulation:
     def _describe(self, step: Step) -> dict[str, Any]:
         query, answer = step.exchange
         assert answer is not None
-        train = self._split.train
+        train = self._split.train.table
         is_region = query.kind.form.is_about_rows
         return {
             "question": str(query),
@@ -151,8 +122,8 @@ def _columns(rows: list[dict[str, Any]], names: tuple[str, ...]) -> Columns:
 
 def _oracle_model(truth: Truth | None, split: Split, method: Resolved, seed: int) -> Model:
     if truth is not None:
-        return _TrueFunction(truth, split.train.attributes, split.class_positions)
-    table, labels = split.train, split.labels.codes
+        return _TrueFunction(truth, split.train.table.attributes, split.class_positions)
+    table, labels = split.train.table, split.train.labels.codes
     if method.oracle_options.trained_on == "all":
         # The only place where a test row reaches a model, and only on request.
         is_known = np.isin(split.test_labels, split.class_positions)
@@ -164,7 +135,7 @@ def _oracle_model(truth: Truth | None, split: Split, method: Resolved, seed: int
     own = method.recipe.strategy.learner_class
     is_linear = own is not None and own.is_linear(method.recipe.options)
     learner = ClassifierSpec(use="logistic" if is_linear else "bagged-c45")
-    fit = learner.make(table, len(split.labels.classes))
+    fit = learner.make(table, len(split.train.labels.classes))
     return fit(table.values, labels, np.ones(len(labels)), derive_seed(seed, "oracle model"))
 
 

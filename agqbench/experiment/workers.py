@@ -15,7 +15,6 @@ from pathlib import Path
 
 from joblib import Parallel, delayed, parallel_config
 from joblib.externals.loky.process_executor import TerminatedWorkerError
-from threadpoolctl import threadpool_limits
 
 from agqbench.experiment.fingerprint import is_installed
 from agqbench.experiment.plan import DataHandle, Job
@@ -78,11 +77,7 @@ def _spread(waiting: deque[Job], running: dict[int, Job], workers: int) -> Itera
 
 def _attempt(ticket: int, data: DataHandle, trial: Trial) -> tuple[int, Record | str]:
     try:
-        data = data() if callable(data) else data
-        trial.method.resolve()  # Loads the libraries that the limit below must reach.
-        # Sums in threaded BLAS depend on the number of threads, and a result must not.
-        with threadpool_limits(1):
-            return ticket, run_trial(data, trial)
+        return ticket, run_trial(data() if callable(data) else data, trial)
     except AgqbenchError as error:
         return ticket, str(error)
     except (Exception, SystemExit) as error:

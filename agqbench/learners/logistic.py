@@ -7,8 +7,7 @@ from scipy.special import expit, softmax
 
 from agqbench.data.table import Table
 from agqbench.learners.encoding import Standardizer, with_intercept
-from agqbench.learners.models import ClassShares, Model
-from agqbench.learners.probes import Probe
+from agqbench.learners.models import ClassShares, Model, Probe
 from agqbench.support.arrays import Floats, Ints
 
 _WIDEST_FOR_NEWTON = 150

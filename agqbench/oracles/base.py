@@ -53,6 +53,8 @@ class LabelSource(OracleOptions):
 
 class Oracle(ABC):
     answers: ClassVar[Kind]
+    method_version: ClassVar[int] = 1
+    """Raise it when the answers change. Stored results are keyed by it."""
     Options: ClassVar[type[OracleOptions]] = OracleOptions
 
     def __init__(self, knowledge: Knowledge, options: Any, rng: np.random.Generator) -> None:

@@ -56,12 +56,12 @@ def build_report(
 
 
 def results_folders(path: Path) -> list[Path]:
-    """The folder itself if it holds a manifest, or else its sub-folders that do."""
+    """The folder itself if it holds results, or else its sub-folders that do."""
     if path.is_file():
         raise AgqbenchError(f"{path} is a file. Name a results folder, such as results/quick.")
-    if Store(path).manifest_path.exists():
+    if Store(path).exists:
         return [path]
-    found = sorted(manifest.parent for manifest in path.glob("*/manifest.json"))
+    found = sorted(folder for folder in path.glob("*/") if Store(folder).exists)
     if not found:
         state = (
             "holds no manifest.json, nor does a folder in it" if path.exists() else "does not exist"

@@ -42,7 +42,8 @@ def markdown(report: Report) -> str:
 
 def _render(template: str, report: Report, **more: object) -> str:
     study = report.study
-    versions = ", ".join(f"{name} {number}" for name, number in study.manifest.versions.items())
+    libraries = study.results.libraries.items()
+    versions = ", ".join(f"{name} {' or '.join(sorted(numbers))}" for name, numbers in libraries)
     return _TEMPLATES.get_template(template).render(
         report=report,
         name=study.manifest.name,

@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Iterator, Sequence
 
-from agqbench.experiment.manifest import Series
+from agqbench.experiment.manifest import LIBRARIES, Series
 from agqbench.report.study import Study
 from agqbench.report.table import TextTable
 from agqbench.report.wording import BLANK
@@ -17,6 +17,12 @@ def gaps(study: Study) -> Iterator[str]:
         yield f"The data set {dataset} is missing: {' '.join(reason.split())}"
     yield from unfinished(study)
     yield from _undefined(study)
+    for name in LIBRARIES.values():
+        if len(found := sorted(study.results.libraries.get(name, ()))) > 1:
+            yield (
+                f"These results are a mixture, made with {name} {listed(found)}, which need not "
+                "compute alike. `agqbench run --force` makes them all with one."
+            )
 
 
 def unfinished(study: Study) -> Iterator[str]:

@@ -10,8 +10,7 @@ from pydantic import Field
 from agqbench.data.task import Task
 from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.learners.examples import CaseLearner
-from agqbench.learners.models import Model
-from agqbench.learners.probes import probe
+from agqbench.learners.models import Model, probe
 from agqbench.questions.query import Answer, Kind, Query
 from agqbench.strategies.baselines import Pool
 from agqbench.support.arrays import Floats

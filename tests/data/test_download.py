@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from agqbench import load_dataset
-from agqbench.cli.datasets import datasets
+from agqbench.cli.listings import datasets
 from agqbench.data import download
 from agqbench.data.sources import DatasetLoader
 from agqbench.support.errors import AgqbenchError

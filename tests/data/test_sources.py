@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from agqbench import load_dataset
-from agqbench.cli.datasets import datasets
+from agqbench.cli.listings import datasets
 from agqbench.data.catalogue import CATALOGUE
 from agqbench.data.frames import to_table
 from agqbench.data.reading import ReadOptions

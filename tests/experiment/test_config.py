@@ -42,7 +42,7 @@ strategies: [pool, {use: agq, theta: 1e-3, oracle: {trained_on: all}}]
         ("a", 7, "1/5"),
     ]
     assert experiment.datasets[3].source == tmp_path / "data" / "a.csv"
-    assert experiment.strategies[1].method.resolve().recipe.options.theta == 0.001
+    assert experiment.strategies[1].resolved.recipe.options.theta == 0.001
 
 
 @pytest.mark.parametrize("name", ["yes", "no", "1", "01", "1.50", "true", "null", "2024-01-02"])
@@ -56,7 +56,7 @@ def test_class_and_column_names_are_text(load, name):
 
 def test_pythons_none_is_null(load):
     (experiment,) = load("datasets: [vote]\nstrategies: [{use: pool, threshold: None}]")
-    assert experiment.strategies[0].method.options == {"threshold": None}
+    assert experiment.strategies[0].resolved.method.options == {"threshold": None}
 
 
 def test_anchors_and_merges_work(load):

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -190,13 +189,6 @@ def test_a_broken_strategy_is_named_once_at_its_own_line_and_costs_no_ceiling(pr
     assert problem.startswith("Broken on patients, repeat 0 and 2 more failed: ValueError")
     assert problem.endswith("(own.py, line 15)")
     assert len(table(project, "ceilings")) == 3
-
-
-def test_format_1_results_open_whole():
-    results = Store(Path(__file__).parents[1] / "stored" / "results" / "format-1").read()
-    assert results.curves.queries.tolist() == [0, 1, 2]
-    assert len(results.queries) == 2
-    assert len(results.ceilings) == 1
 
 
 def test_results_of_a_newer_format_are_refused(project):

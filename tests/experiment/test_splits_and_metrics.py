@@ -18,11 +18,13 @@ def test_a_split_is_a_partition_whose_initial_rows_hold_every_class_that_fits(se
     y = ["common"] * 36 + ["rare", "rare", "rarer", "rarest"]
     data = labelled(pd.DataFrame({"row": range(40)}), y)
     split = make_split(data, SplitSpec(10, initial, False), np.random.default_rng(seed))
-    train, test = split.train.values[:, 0].astype(int), split.test.values[:, 0].astype(int)
+    train, test = split.train.table.values[:, 0].astype(int), split.test.values[:, 0].astype(int)
     assert sorted([*train, *test]) == list(range(40))
-    assert [split.labels.classes[code] for code in split.labels.codes] == [y[row] for row in train]
+    assert [split.train.labels.classes[code] for code in split.train.labels.codes] == [
+        y[row] for row in train
+    ]
     assert [data.labels.classes[code] for code in split.test_labels] == [y[row] for row in test]
-    shown = split.initial_labels.codes
+    shown = split.task.labels.codes
     assert np.count_nonzero(shown >= 0) == initial
     assert len(set(shown[:initial])) == min(initial, len({y[row] for row in train}))
 
@@ -32,7 +34,7 @@ def test_attributes_categories_and_imputed_values_come_from_the_training_rows():
     X = pd.DataFrame({"x": np.arange(12.0), "colour": ["red", "red", "blue"] * 4, "flat": 0})
     X.loc[test_rows] = [[1000, "green", 1], [np.nan, "blue", 2], [np.nan, None, 3]]
     split = make_split(labelled(X, ["a", "b"] * 6), SplitSpec(3, 2, True), np.random.default_rng(0))
-    assert [each.categories for each in split.train.attributes] == [None, ("blue", "red")]
+    assert [each.categories for each in split.train.table.attributes] == [None, ("blue", "red")]
     mean = X.x.drop(test_rows).mean()
     np.testing.assert_allclose(split.test.values, [[1000, 1], [mean, 0], [mean, 1]])
 

@@ -6,7 +6,7 @@ import pytest
 
 from agqbench import ActiveLearner, Kind
 from agqbench.strategies.registry import STRATEGIES, Recipe
-from tests.interview.clinic import ask, lines_of, patients, questions, run
+from tests.clinic import ask, lines_of, patients, questions, run
 
 TYPED = {
     Kind.LABEL: ["ill", "WELL", "well"],

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from agqbench import ActiveLearner
-from tests.interview.clinic import FEATURES, ask, patients, run
+from tests.clinic import FEATURES, ask, patients, run
 
 ADDED = ["predicted_outcome", "probability_ill", "probability_well"]
 NEW = patients(40, seed=2, first=500)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from agqbench.data.frames import to_table
 from agqbench.interview.rules import MOST_RULES, find_rules
-from tests.interview.clinic import FEATURES, patients
+from tests.clinic import FEATURES, patients
 
 
 def rules_for(frame, predicted):

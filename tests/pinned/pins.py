@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from agqbench import run_config
 from tests.tasks import patients
@@ -28,15 +29,31 @@ def measure(folder):
         for (dataset, label), curve in curves:
             points = pd.concat([curve, ceilings.get_group((dataset, infos[label].learner))])
             found[f"{label} on {dataset}"] = {
+                "versions": infos[label].versions,
                 "error": points.error.round(6).tolist(),
                 "log_loss": points.log_loss.round(6).tolist(),
             }
     return found
 
 
+def agree(one, other):
+    return all(one[name] == pytest.approx(other[name], abs=2e-3) for name in ("error", "log_loss"))
+
+
+def changed_unannounced(pinned, found):
+    return [
+        name
+        for name in pinned.keys() & found.keys()
+        if pinned[name]["versions"] == found[name]["versions"]
+        and not agree(pinned[name], found[name])
+    ]
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         found = measure(Path(folder))
+    if changed := changed_unannounced(json.loads(PINS.read_text()), found):
+        raise SystemExit(f"These changed, so raise a method_version first: {changed}")
     lines = [f"{json.dumps(name)}: {json.dumps(pin)}" for name, pin in found.items()]
     PINS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from agqbench.strategies.registry import STRATEGIES
-from tests.pinned.pins import PINS, measure
+from tests.pinned.pins import PINS, changed_unannounced, measure
 
 PINNED = json.loads(PINS.read_text())
 
@@ -13,10 +13,21 @@ def measured(tmp_path_factory):
     return measure(tmp_path_factory.mktemp("pinned"))
 
 
-@pytest.mark.parametrize("name", PINNED)
-def test_a_method_gives_its_pinned_curve(measured, name):
-    for metric in ("error", "log_loss"):
-        assert measured[name][metric] == pytest.approx(PINNED[name][metric], abs=2e-3)
+def test_no_method_has_changed_without_raising_its_version(measured):
+    assert changed_unannounced(PINNED, measured) == []
+
+
+def test_the_pins_are_of_todays_versions(measured):
+    """If not, run `python -m tests.pinned.pins`."""
+    found, pinned = (
+        {name: each["versions"] for name, each in d.items()} for d in (measured, PINNED)
+    )
+    assert found == pinned
+
+
+def test_a_small_change_to_a_method_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.setattr("agqbench.learners.examples._MOST_EXAMPLES", 5)
+    assert "agq on breast-cancer" in changed_unannounced(PINNED, measure(tmp_path))
 
 
 def test_every_strategy_is_pinned():

@@ -1,12 +1,13 @@
 """Journals that earlier releases wrote. They must open in every later one: never rewrite them."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from agqbench import ActiveLearner, Answer
-from tests.interview.clinic import FEATURES, patients
+from tests.clinic import FEATURES, patients
 
 JOURNALS = Path(__file__).parent / "journals"
 PREDICTIONS = json.loads((JOURNALS / "predictions.json").read_text())
@@ -36,3 +37,21 @@ def test_a_journal_gives_the_predictions_and_next_question_of_its_release(name):
     predicted = learner.predict_proba(patients(12))[:, 0]
     assert predicted == pytest.approx(pinned["first_class"], abs=1e-4)
     assert str(learner.ask()) == pinned["next"]
+
+
+@pytest.mark.parametrize(("name", "reason"), [("refused", "about ill"), ("range", "age > 60")])
+def test_an_answer_that_the_strategy_cannot_use_is_set_aside(name, reason):
+    learner = ActiveLearner.load(JOURNALS / f"format-1-{name}.jsonl")
+    assert learner.answers == 1
+    assert reason in learner.set_aside[0].reason
+    assert learner.ask()
+
+
+@pytest.mark.filterwarnings("error", "ignore:The method .* has changed")
+def test_an_interview_that_python_began_about_class_0_goes_on_about_it(tmp_path):
+    journal = Path(shutil.copy(JOURNALS / "format-1-zero-one.jsonl", tmp_path))
+    written = journal.read_bytes()
+    learner = ActiveLearner(patients(20)[FEATURES], journal=journal)
+    assert (learner.answers, learner.ask().about) == (3, 0)
+    assert str(learner.ask()) == PREDICTIONS["format-1-zero-one"]["next"]
+    assert journal.read_bytes().startswith(written)

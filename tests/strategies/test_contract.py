@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from agqbench import AgqbenchError, Kind
+from agqbench import AgqbenchError, Kind, check_strategy
 from agqbench.experiment.splits import make_split
 from agqbench.experiment.trial import Simulation, run_trial
 from agqbench.strategies.registry import STRATEGIES
@@ -124,16 +124,9 @@ def test_three_classes_work_or_ask_for_a_positive_one(case):
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
 
 
-def test_a_replay_without_asking_reaches_the_same_state(case, data):
-    asked, replayed = (Simulation(data, trial(**case)) for _ in range(2))
-    asked.learner.skip(asked.learner.ask())
-    asked.run()
-    for query, answer in asked.learner.history:
-        replayed.learner.skip(query) if answer is None else replayed.learner.tell(query, answer)
-    assert replayed.learner.ask() == asked.learner.ask() == asked.learner.ask()
-    np.testing.assert_array_equal(
-        replayed.learner.predict_proba(data.table), asked.learner.predict_proba(data.table)
-    )
+def test_it_passes_the_public_check(case):
+    options = dict(case)
+    assert check_strategy(options.pop("use"), **options) is None
 
 
 def test_a_skipped_question_is_not_asked_again_and_undo_brings_it_back(case, data):
@@ -149,6 +142,6 @@ def test_the_ceiling_uses_every_label(case, data):
     spec = trial(**case, queries=None)
     split = make_split(data, spec.split, derive_rng(spec.seed, "split"))
     simulation = Simulation(data, spec)
-    np.testing.assert_array_equal(simulation.learner.problem.labels.codes, split.labels.codes)
+    np.testing.assert_array_equal(simulation.learner.problem.labels.codes, split.train.labels.codes)
     (error,) = simulation.run()["curve"]["error"]
     assert error < 0.25

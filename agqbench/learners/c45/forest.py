@@ -9,7 +9,7 @@ from agqbench.learners.c45.growing import grow_trees
 from agqbench.learners.c45.layout import Trees
 from agqbench.learners.c45.predicting import predict_proba
 from agqbench.learners.c45.probing import ForestProbe
-from agqbench.learners.probes import Probe
+from agqbench.learners.models import Probe
 from agqbench.support.arrays import Floats, Ints
 
 

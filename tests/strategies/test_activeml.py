@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from agqbench import AgqbenchError
-from tests.region.interviews import interview, start
+from tests.interviews import interview, start
 from tests.tasks import patients
 
 pytest.importorskip("skactiveml")

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from agqbench.learners.encoding import Standardizer, with_intercept
 from agqbench.learners.yes_no.corners import MOST_CORNERS, Levels
 from agqbench.learners.yes_no.objective import Alphas, CornerSets, Objective
-from tests.al_gqa.tables import labelled_table
+from tests.linear_tables import labelled_table
 
 seeds = st.integers(0, 10_000)
 

@@ -10,8 +10,8 @@ from agqbench.learners.c45.forest import Forest
 from agqbench.learners.c45.growing import grow_trees
 from agqbench.learners.c45.layout import LEAF
 from agqbench.learners.c45.predicting import predict_proba
-from agqbench.learners.probes import BlackBoxProbe
-from tests.c45.slow_c45 import SlowC45, leaves
+from agqbench.learners.models import BlackBoxProbe
+from tests.learners.c45.slow_c45 import SlowC45, leaves
 
 seeds = st.integers(0, 2**32)
 

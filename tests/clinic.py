@@ -8,7 +8,6 @@ from click.testing import CliRunner
 
 from agqbench import Kind
 from agqbench.cli import main
-from agqbench.data.frames import to_table
 
 FEATURES = ["age", "bmi", "smoker", "pain"]
 
@@ -35,7 +34,7 @@ def truthful(query, frame):
     """What someone who knows every outcome of `frame` would answer."""
     if query.kind is Kind.LABEL:
         return frame.outcome.iloc[query.row]
-    outcomes = frame.outcome[query.matches(to_table(frame[FEATURES]))]
+    outcomes = frame.outcome[query.matches(frame)]
     if query.kind is Kind.ANY:
         return bool((outcomes == query.about).any())
     if query.about:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agqbench import AgqbenchError, Kind, Query
-from tests.region.interviews import chances, error, interview, start
+from tests.interviews import chances, error, interview, start
 from tests.tasks import patients
 
 

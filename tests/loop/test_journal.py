@@ -13,7 +13,7 @@ from agqbench.data.task import Task
 from agqbench.loop.journal import Journal
 from agqbench.loop.setup import Setup
 from agqbench.loop.snapshot import have_same_lines
-from tests.interview.clinic import FEATURES, patients, teach
+from tests.clinic import FEATURES, patients, run, teach
 
 FRAME = patients(12)
 
@@ -109,3 +109,32 @@ def test_a_failed_write_can_be_tried_again(journal, monkeypatch):
         teach(learner, FRAME, 1)
     assert teach(learner, FRAME, 1).history == ActiveLearner.load(journal).history
     assert learner.answers == 1
+
+
+@pytest.mark.parametrize("lines_left_out", [0, 1])
+def test_two_journals_joined_into_one_are_refused(journal, lines_left_out):
+    other = journal.with_name("other")
+    for path in journal, other:
+        teach(start(path), FRAME, 2)
+    tail = other.read_bytes().splitlines(keepends=True)[lines_left_out:]
+    journal.write_bytes(journal.read_bytes() + b"".join(tail))
+    with pytest.raises(AgqbenchError, match="two journals were joined"):
+        ActiveLearner.load(journal)
+
+
+@pytest.mark.parametrize("ending", [b"\n", b""])
+@pytest.mark.parametrize(("old", "new"), [(b'"number":2,', b'"number":2'), (b'"kind"', b'"kind')])
+def test_a_typing_error_in_the_last_line_is_not_taken_for_a_cut(journal, old, new, ending):
+    teach(start(journal), FRAME, 2)
+    *lines, last = journal.read_bytes().splitlines()
+    journal.write_bytes(b"\n".join([*lines, last.replace(old, new)]) + ending)
+    with pytest.raises(AgqbenchError, match="line 10, is damaged"):
+        start(journal)
+
+
+def test_a_line_that_was_cut_off_is_pointed_out_everywhere(journal):
+    teach(start(journal), FRAME, 2)
+    journal.write_bytes(journal.read_bytes()[:-30])
+    assert "cut off" in run("predict", journal, "patients.csv", "--out", "out.csv")
+    with pytest.warns(UserWarning, match="cut off"):
+        assert ActiveLearner.load(journal).answers == 1

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from agqbench import ActiveLearner, AgqbenchError, Condition, Kind, Query
-from tests.interview.clinic import FEATURES, patients, teach
+from tests.clinic import FEATURES, patients, teach
 
 pytestmark = pytest.mark.filterwarnings("ignore:Not using")
 FRAME = patients().set_index("patient_id")

@@ -1,13 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from agqbench import AgqbenchError, Condition, Kind, Query
 from agqbench.data.frames import to_table
 from agqbench.data.labels import to_labels
 from agqbench.support.text import as_text, for_spreadsheet, for_terminal
 
-TABLE = to_table(pd.DataFrame({"age": [30, 55.5, None, 70], "pain": ["yes", "no", "yes", None]}))
+FRAME = pd.DataFrame({"age": [30, 55.5, None, 70], "pain": ["yes", "no", "yes", None]})
+TABLE = to_table(FRAME)
 
 
 @pytest.mark.parametrize(
@@ -20,10 +23,49 @@ TABLE = to_table(pd.DataFrame({"age": [30, 55.5, None, 70], "pain": ["yes", "no"
         (("pain", "=", "yes"), [0, 2]),
         (("pain", "!=", "yes"), [1]),
         (("pain", "=", "unseen"), []),
+        (("age", "<", 55.5), [0]),
+        (("age", ">=", 55.5), [1, 3]),
+        (("age", "in", [30, 70]), [0, 3]),
+        (("pain", "in", {"no", "unseen"}), [1]),
+        (("pain", "in", []), []),
+        (("pain", "=", "YES"), [0, 2]),
     ],
 )
 def test_a_missing_value_passes_only_is_missing(condition, rows):
-    assert np.flatnonzero(Condition(*condition).holds(TABLE)).tolist() == rows
+    query = Query(Kind.ROW_SHARE, (Condition(*condition),), "ill")
+    for table in TABLE, FRAME, FRAME.assign(pain=FRAME.pain.str.title(), day=pd.Timestamp(0)):
+        assert np.flatnonzero(query.matches(table)).tolist() == rows
+
+
+@given(
+    st.lists(st.none() | st.integers(-3, 3), min_size=1),
+    st.sampled_from(["<", "<=", ">", ">=", "=", "!="]),
+    st.integers(-3, 3),
+)
+def test_conditions_select_what_pandas_does(cells, operator, value):
+    frame = pd.DataFrame({"x0": pd.Series(cells, dtype=float)})
+    expected = frame.eval(f"x0 {'==' if operator == '=' else operator} {value}") & frame.x0.notna()
+    query = Query(Kind.ROW_SHARE, (Condition("x0", operator, value),), "ill")
+    assert query.matches(frame).tolist() == query.matches(frame.to_numpy()).tolist()
+    assert query.matches(frame).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("condition", "message"),
+    [
+        (("age", "==", 1), "unknown operator '=='"),
+        (("age", ">"), "takes one value"),
+        (("age", "=", [1]), "takes one value"),
+        (("pain", "in", "yes"), "takes a list"),
+        (("age", "is known", 1), "takes no value"),
+        (("pain", ">", 1), "holds categories"),
+        (("age", "=", "old"), "holds numbers"),
+        (("height", "=", 1), "unknown column"),
+    ],
+)
+def test_a_condition_without_sense_is_named(condition, message):
+    with pytest.raises(AgqbenchError, match=message):
+        Query(Kind.ROW_SHARE, (Condition(*condition),), "ill").matches(FRAME)
 
 
 def test_questions_read_as_sentences():
@@ -35,6 +77,8 @@ def test_questions_read_as_sentences():
     assert str(Query(Kind.ROW_SHARE, bounds, "ill")) == (
         "Of the cases where pain = yes and 50.5 < age <= 70, what share are ill?"
     )
+    bounds = (("age", ">=", 50), ("age", "<", 70), ("pain", "in", ["yes", "no"]))
+    assert "where 50 <= age < 70 and pain in (yes, no)," in str(Query("row-share", bounds, "ill"))
     assert str(Query.from_row(Kind.LABEL, TABLE, 2)) == (
         "Which class is the case where age is missing and pain = yes?"
     )

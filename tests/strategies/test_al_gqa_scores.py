@@ -10,7 +10,7 @@ from agqbench.strategies.al_gqa.bayes import ALGQABayes
 from agqbench.strategies.al_gqa.paper import ALGQANormalized, ALGQAUniform
 from agqbench.strategies.al_gqa.scores import FastScore, RefitScore
 from agqbench.strategies.al_gqa.search import generalize
-from tests.al_gqa.tables import MIXED, labelled_table, problem_of
+from tests.linear_tables import MIXED, labelled_table, problem_of
 
 seeds = st.integers(0, 10_000)
 

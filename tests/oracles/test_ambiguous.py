@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from agqbench.questions.condition import Condition
 from agqbench.questions.query import Kind, Query
 from agqbench.support.errors import AgqbenchError
-from tests.al_gqa.tables import labelled_table, oracle_of, table_of
+from tests.linear_tables import labelled_table, oracle_of, table_of
 
 
 class Function:

@@ -10,7 +10,7 @@ from agqbench.strategies.al_gqa.bayes import ALGQABayes, BayesRows
 from agqbench.strategies.al_gqa.paper import ALGQANormalized, ALGQAUniform
 from agqbench.strategies.al_gqa.scores import RefitScore
 from agqbench.support.errors import AgqbenchError
-from tests.al_gqa.tables import labelled_table, oracle_of, problem_of, table_of
+from tests.linear_tables import labelled_table, oracle_of, problem_of, table_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 YES_NO = [ALGQAUniform, ALGQANormalized, ALGQABayes]

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 from agqbench.learners.encoding import MOST_INDICATORS, Standardizer
 from agqbench.learners.logistic import Logistic
-from tests.al_gqa.tables import labelled_table, table_of
+from tests.linear_tables import labelled_table, table_of
 
 seeds = st.integers(0, 10_000)
 

@@ -5,7 +5,7 @@ from scipy.special import ndtr
 
 from agqbench import Answer, Condition, Kind, Query
 from agqbench.learners.shares.model import View
-from tests.region.interviews import chances, error, interview, start
+from tests.interviews import chances, error, interview, start
 from tests.tasks import patients
 
 

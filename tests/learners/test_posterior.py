@@ -8,7 +8,7 @@ from agqbench.learners.yes_no.corners import Levels
 from agqbench.learners.yes_no.posterior import ANSWER_NOISE, LABEL_NOISE, Evidence, Posterior
 from agqbench.learners.yes_no.worst_corner import WorstCorner
 from agqbench.strategies.al_gqa.bayes import ExpectedGain
-from tests.al_gqa.tables import labelled_table
+from tests.linear_tables import labelled_table
 
 
 def setting(arities, seed=1, rows=80):

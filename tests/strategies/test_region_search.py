@@ -5,7 +5,7 @@ from agqbench.learners.shares.model import RECALLED_CASES
 from agqbench.strategies.region.conditions import Vocabulary
 from agqbench.strategies.region.search import Search
 from agqbench.strategies.region.value import FOCUS, RANK, Value, draw_probes
-from tests.region.interviews import interview, start
+from tests.interviews import interview, start
 from tests.tasks import patients
 
 NOISE, LEAST = 0.01, 10

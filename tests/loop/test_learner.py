@@ -4,7 +4,7 @@ import pytest
 
 from agqbench import ActiveLearner, AgqbenchError, Condition, Kind, Query
 from agqbench.strategies.baselines import Pool
-from tests.interview.clinic import FEATURES, patients, teach
+from tests.clinic import FEATURES, patients, teach
 
 FRAME = patients()
 X, KNOWN = FRAME[FEATURES], patients(known=2).outcome
