@@ -35,13 +35,15 @@ class Condition(NamedTuple):
         name, operator, value = self
         if operator not in OPERATORS:
             raise AgqbenchError(unknown_name("operator", str(operator), OPERATORS))
+        if operator == "=" and isinstance(value, str | float):  # Nearly all are, so be quick.
+            return self
         is_list = np.iterable(value) and not isinstance(value, str)
         if is_list != (operator == "in") or (value is None) != operator.startswith("is "):
             wanted = {"in": "a list of values", "is": "no value"}.get(operator[:2], "one value")
             raise AgqbenchError(f"{operator!r} takes {wanted}, not {value!r:.60}.")
         if is_list:
             value = tuple(sorted(value, key=as_text) if isinstance(value, set) else value)
-        return Condition(str(name), operator, value)
+        return Condition(name, operator, value)
 
     def holds(self, table: Table) -> Bools:
         position = table.position(self.attribute)
@@ -89,15 +91,18 @@ class Condition(NamedTuple):
         )
 
     def __str__(self) -> str:
-        values = ", ".join(map(as_text, self.values))
-        shown = f"({values})" if self.operator == "in" else values
-        return f"{self.attribute} {self.operator} {shown}".rstrip()
+        name, operator, value = self
+        if operator == "in":
+            return f"{name} in ({', '.join(map(as_text, value))})"
+        return f"{name} {operator}" if value is None else f"{name} {operator} {as_text(value)}"
 
 
 def describe(conditions: Sequence[Condition]) -> str:
     """Conditions as a phrase, with a lower and an upper bound on one attribute read as a range."""
     lower = {each.attribute: each for each in conditions if each.operator in (">", ">=")}
     upper = {each.attribute: each for each in conditions if each.operator in ("<", "<=")}
+    if not (lower and upper):
+        return listed([*map(str, conditions)])
     phrases = []
     for condition in conditions:
         low, high = lower.get(condition.attribute), upper.get(condition.attribute)

@@ -76,11 +76,12 @@ class Query:
             raise AgqbenchError(unknown_name("kind of question", str(self.kind), Kind))
         if not isinstance(self.row, numbers.Integral | None):
             raise AgqbenchError(f"`row` is a position in the table, not {self.row!r:.60}.")
-        if not all(
-            isinstance(each, tuple | list) and 2 <= len(each) <= 3 for each in self.conditions
-        ):
-            raise AgqbenchError("`conditions` is a list of Condition(attribute, operator, value).")
-        conditions = tuple(Condition(*each).checked() for each in self.conditions)
+        try:
+            conditions = tuple([Condition(*each).checked() for each in self.conditions])
+        except TypeError:
+            raise AgqbenchError(
+                "`conditions` is a list of Condition(attribute, operator, value)."
+            ) from None
         object.__setattr__(self, "kind", Kind(self.kind))
         object.__setattr__(self, "conditions", conditions)
 

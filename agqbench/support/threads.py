@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 
 from threadpoolctl import ThreadpoolController
@@ -10,7 +10,9 @@ from threadpoolctl import ThreadpoolController
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    with _libraries(len(sys.modules)).limit(limits=1):
+    libraries = _libraries(len(sys.modules))
+    is_limited = all(each.num_threads == 1 for each in libraries.lib_controllers)
+    with nullcontext() if is_limited else libraries.limit(limits=1):
         yield
 
 
