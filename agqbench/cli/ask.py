@@ -81,7 +81,7 @@ def ask(
     Options that are not given again stay as they were, and an empty value ('') takes one back.
     Answers can be piped in, one a line.
     """
-    from agqbench.interview.conversation import interview
+    from agqbench.interview.opening import interview
     from agqbench.interview.screen import Screen
     from agqbench.loop.journal import Journal
 

@@ -7,8 +7,8 @@ from agqbench.experiment.config import DatasetEntry
 from agqbench.experiment.manifest import DatasetInfo, Manifest, Series
 from agqbench.experiment.plan import series_keys
 from agqbench.experiment.store import Store
+from agqbench.strategies.registry import Recipe
 from agqbench.support.errors import AgqbenchError
-from agqbench.support.plugins import split_path
 from agqbench.support.text import listed
 
 _FIRST_VERSIONS = dict.fromkeys(["chooser", "learner", "oracle", "protocol"], 1)
@@ -22,8 +22,8 @@ def earlier_manifest(store: Store) -> Manifest | None:
     manifest = store.read_manifest()
     unversioned = [info for info in manifest.strategies if not info.versions]
     for info in unversioned:
-        names = info.use, info.oracle["use"], info.options.get("learner", {}).get("use", "")
-        is_ours = all(split_path(name)[0].partition(".")[0] in ("", "sklearn") for name in names)
+        outside = Recipe(info.use, info.options).imports + Recipe(info.oracle["use"]).imports
+        is_ours = all(name.startswith("sklearn.") for name in outside)
         info.versions, info.own = _FIRST_VERSIONS, "" if is_ours else "unknown"
     for series in manifest.series:
         origin = manifest.origin(series)
@@ -62,7 +62,10 @@ def departures(store: Store, earlier: Manifest, now: Manifest) -> Iterator[str]:
             )
             leaving.setdefault(reason, {}).setdefault(series.strategy, []).append(series.dataset)
     for reason, datasets in leaving.items():
-        which = "; ".join(f"{label} on {listed(names)}" for label, names in datasets.items())
+        labels: dict[str, list[str]] = {}
+        for label, names in datasets.items():
+            labels.setdefault(listed(names), []).append(label)
+        which = "; ".join(f"{listed(who)} on {where}" for where, who in labels.items())
         yield f"Left the views, as {reason}: {which}. The records are kept."
 
 

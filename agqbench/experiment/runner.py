@@ -125,16 +125,13 @@ class _Planned:
         store, earlier, run = self._store, self._earlier, self.run
         if earlier and not self.jobs and any(s.dataset in self._missed for s in earlier.series):
             run.notes.append(
-                "Data is missing and nothing was computed: the folder stays as it was."
+                "Data is missing and nothing was computed, so the views are as before."
             )
             return
         if earlier:
             run.notes += departures(store, earlier, run.manifest)
-        if earlier and (earlier.series, earlier.baseline) != (
-            run.manifest.series,
-            run.manifest.baseline,
-        ):
-            self._outdate_report()
+            if earlier.series != run.manifest.series or earlier.baseline != run.manifest.baseline:
+                self._outdate_report()
         store.write_manifest(run.manifest)
         failures: dict[tuple[str, str], list[Job]] = {}
         try:
@@ -173,9 +170,8 @@ def _gather(
                 if remembered := as_last_run(store, entry):
                     inputs[entry.title] = Input(remembered)
                 continue
-            inputs[entry.title] = ready = prepare_input(
-                entry, dataset, loaders[True].truth(entry.source, entry.read_options)
-            )
+            truth = loaders[True].truth(entry.source, entry.read_options)
+            inputs[entry.title] = ready = prepare_input(entry, dataset, truth)
             assert ready.data is not None
             for each in experiment.strategies:
                 with within(each.label):

@@ -1,66 +1,18 @@
 """The interview itself: ask, listen, record, and go on."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
-
-from agqbench.data.file_inputs import task_from_file
-from agqbench.data.files import WORKBOOKS, read_raw
 from agqbench.data.labels import UNKNOWN
 from agqbench.data.raw import RawTable
-from agqbench.data.reading import OVERRIDES
-from agqbench.data.spelling import find_column
-from agqbench.data.task import Task, TaskOptions
 from agqbench.interview import views
 from agqbench.interview.movement import CALM, CALM_ANSWERS, Movement
 from agqbench.interview.replies import Command, expected_reply, parse_reply
 from agqbench.interview.screen import Screen, percent
 from agqbench.loop.active_learner import ActiveLearner
-from agqbench.loop.journal import Journal
-from agqbench.loop.setup import Setup
 from agqbench.questions.query import Answer, Query
-from agqbench.support.errors import AgqbenchError, within
+from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import counted
 
 
-def interview(
-    screen: Screen, path: Path, journal: Journal, setup: Setup, given: Mapping[str, Any]
-) -> None:
-    """`given` holds the reading options of this run, None where the journal's stay in force."""
-    views.show_remembered(screen, setup.reading, given)
-    raw, task = _read(path, setup.reading, given)
-    learner, name = ActiveLearner.of(task, setup), setup.recipe.name
-    if setup.recipe.strategy.simulation_only:
-        raise AgqbenchError(f"{name} is for simulated experts. Choose another strategy.")
-    views.show_reading(screen, raw, task, learner.problem.table)
-    if not learner.problem.table.attributes:
-        raise AgqbenchError("no column differs between rows, so there is nothing to learn from.")
-    before, tables = journal.task, journal.tables
-    learner.resume(journal)
-    screen.say(f"Strategy {name}. Every answer is saved at once in {journal.path}.")
-    if before and tables < journal.tables:
-        screen.say("The table has changed since the last time, or other options are given.")
-        views.show_still_stored(screen, before, task)
-    if journal.entries:
-        screen.say(f"Going on from {counted(learner.answers, 'answer')}.")
-    views.show_notices(screen, learner)
-    _Conversation(screen, raw, learner).run()
-
-
-def _read(path: Path, options: TaskOptions, given: Mapping[str, Any]) -> tuple[RawTable, Task]:
-    """A remembered sheet or column that the table no longer has is no error."""
-    sheet = options.sheet if given.get("sheet") or path.suffix.lower() in WORKBOOKS else None
-    raw = read_raw(path, options.encoding, sheet)
-    present = {
-        key: [name for name in getattr(options, key) if find_column(name, raw.names)]
-        for key in OVERRIDES
-        if given.get(key) is None
-    }
-    with within(path):
-        return raw, task_from_file(raw, options.model_copy(update=present))
-
-
-class _Conversation:
+class Conversation:
     def __init__(self, screen: Screen, raw: RawTable, learner: ActiveLearner) -> None:
         self._screen, self._raw, self._learner = screen, raw, learner
         self._classes = learner.problem.labels.classes

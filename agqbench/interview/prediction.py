@@ -14,8 +14,8 @@ from agqbench.data.raw import RawTable
 from agqbench.data.reading import ReadOptions, read_like
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Table
+from agqbench.interview.opening import show_notices
 from agqbench.interview.screen import Screen, by_class, percent
-from agqbench.interview.views import show_notices
 from agqbench.interview.writing import Output, writer_for
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.journal import Journal

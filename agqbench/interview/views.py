@@ -1,73 +1,20 @@
-"""What an interview shows: the table as it was read, each question, and what was learned."""
+"""What an interview shows: each question, and what was learned."""
 
-import shlex
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from agqbench.data.column import Column
-from agqbench.data.labels import UNKNOWN, is_against_the_rest
 from agqbench.data.raw import RawTable
 from agqbench.data.roles import Role
-from agqbench.data.table import Attribute, Table
-from agqbench.data.task import Task, TaskOptions
+from agqbench.data.task import Task
 from agqbench.interview.movement import Movement
-from agqbench.interview.screen import Screen, by_class, percent
-from agqbench.loop.active_learner import ActiveLearner
+from agqbench.interview.screen import Screen, percent
 from agqbench.questions.query import Query
-from agqbench.support.arrays import Floats, Ints
-from agqbench.support.text import as_text, counted, listed
+from agqbench.support.arrays import Ints
+from agqbench.support.text import as_text, counted
 
 _EXAMPLE_ROWS = 4
-_CATEGORIES_NAMED = 4
-
-
-def show_reading(screen: Screen, raw: RawTable, task: Task, used: Table) -> None:
-    table, labels, names = task.table, task.labels, raw.names
-    screen.say(f"{raw.path}: {counted(len(table), 'row')}, {counted(len(names), 'column')}", "bold")
-    readings = {name: f"left out: {reason}" for name, reason in task.left_out.items()}
-    readings |= dict.fromkeys(table.names, "left out: the same in every row")
-    for attribute, column in zip(used.attributes, used.values.T, strict=True):
-        readings[attribute.name] = _reading(attribute, column)
-    readings[str(task.target)] = "the target"
-    screen.grid([["column", *names], ["read as", *(readings[name] for name in names)]], 2)
-    unknown, *known = np.bincount(labels.codes - UNKNOWN, minlength=len(labels.classes) + 1)
-    counts = by_class(known, labels.classes)
-    new = "" if task.target in names else " (not in the table)"
-    screen.say(f"Target {task.target}{new}: {counts}, {unknown:,} unknown.")
-    if is_against_the_rest(labels.classes) and task.target in names:
-        shown = Column(raw, str(task.target)).categories().categories
-        if the_rest := [name for name in shown if name not in labels.classes]:
-            screen.say(f"These count as {labels.classes[1]}: {', '.join(the_rest)}.", "yellow")
-
-
-def show_remembered(screen: Screen, options: TaskOptions, given: Mapping[str, Any]) -> None:
-    flags = []
-    for key in options.model_dump(exclude_defaults=True):
-        value = getattr(options, key)
-        names = value if isinstance(value, tuple) else [value]
-        if given.get(key) is None:
-            flags.append(f"--{key} {shlex.quote(','.join(map(as_text, names)))}")
-    if flags:
-        screen.say(f"As last time: {' '.join(flags)}. An empty value ('') takes one back.")
-
-
-def show_still_stored(screen: Screen, before: Task, task: Task) -> None:
-    stored = [*before.identifiers, *before.table.names]
-    if names := [name for name in stored if task.left_out.get(name) is Role.IGNORED]:
-        screen.say(f"The journal's earlier copy of the table still has {listed(names)}.", "yellow")
-
-
-def show_notices(screen: Screen, learner: ActiveLearner) -> None:
-    for notice in learner.notices:
-        screen.say(notice, "yellow")
-    if set_aside := learner.set_aside:
-        screen.say(f"{counted(len(set_aside), 'answer')} kept in the journal, but no longer used:")
-    for (query, answer), reason in set_aside:
-        screen.say(f"  {query} {answer}")
-        screen.say(f"    Does not apply: {reason}", "yellow")
 
 
 def show_question(screen: Screen, raw: RawTable, problem: Task, query: Query, number: int) -> None:
@@ -103,15 +50,6 @@ def show_rules(screen: Screen, movement: Movement, classes: Sequence[str]) -> No
         f"These rules match the model on {percent(agreed / len(sample))} of "
         f"{counted(len(sample), 'row')}. How often the model is right has not been measured."
     )
-
-
-def _reading(attribute: Attribute, column: Floats) -> str:
-    gaps = np.count_nonzero(np.isnan(column))
-    missing = f"; {gaps:,} missing" if gaps else ""
-    if attribute.categories is None:
-        return f"numbers from {np.nanmin(column):.8g} to {np.nanmax(column):.8g}{missing}"
-    named, more = attribute.categories[:_CATEGORIES_NAMED], attribute.categories[_CATEGORIES_NAMED:]
-    return f"categories: {', '.join(named)}{f' and {len(more):,} more' if more else ''}{missing}"
 
 
 def _show_rows(screen: Screen, raw: RawTable, task: Task, query: Query, rows: Ints) -> None:

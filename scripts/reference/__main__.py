@@ -18,19 +18,10 @@ from agqbench.report.summary import summary
 from agqbench.support.csv_files import write_frame
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.files import write_text
-from scripts.reference import paper_2009, paper_2010, region
+from scripts.reference import region, replication
 from scripts.reference.blocks import rewrite
 
-PAGES = {
-    "replication.md": {
-        "uci-2009": paper_2009.main_run,
-        "controls-2009": paper_2009.controls,
-        "synthetic": paper_2009.synthetic,
-        "uci-2010": paper_2010.main_run,
-        "controls-2010": paper_2010.controls,
-    },
-    "region-results.md": {"cold-start": region.cold_start, "warm-start": region.warm_start},
-}
+PAGES = {"replication.md": replication.BLOCKS, "region-results.md": region.BLOCKS}
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -70,8 +61,8 @@ def _export(runs: Mapping[str, Results], reference: Path) -> None:
             _write_report(results, draft)
             shutil.rmtree(reference / name, ignore_errors=True)
             shutil.copytree(draft, reference / name)
-    if "cold-start" in runs:
-        region.headline(runs["cold-start"]).write(reference, [".png"])
+    for chart in region.charts(runs):
+        chart.write(reference, [".png"])
 
 
 def _write_report(results: Results, folder: Path) -> None:

@@ -178,3 +178,10 @@ def _each_set(study: Study) -> TextTable:
 
 def _marked(dataset: str) -> str:
     return f"{dataset} (t)" if dataset in TUNING_SETS else dataset
+
+
+BLOCKS = {"cold-start": cold_start, "warm-start": warm_start}
+
+
+def charts(runs: Mapping[str, Results]) -> list[Chart]:
+    return [headline(runs["cold-start"])] if "cold-start" in runs else []
