@@ -81,6 +81,7 @@ def ask(
     Options that are not given again stay as they were, and an empty value ('') takes one back.
     Answers can be piped in, one a line.
     """
+    from agqbench.data.readers.text import unpacked
     from agqbench.interview.opening import interview
     from agqbench.interview.screen import Screen
     from agqbench.loop.journal import Journal
@@ -88,9 +89,12 @@ def ask(
     if not table.exists():
         raise AgqbenchError(f"{table}: no such file.")
     _prepare_input()
-    screen, journal = Screen(), Journal(journal_path or table.with_suffix(".journal.jsonl"))
+    screen, journal = (
+        Screen(),
+        Journal(journal_path or unpacked(table).with_suffix(".journal.jsonl")),
+    )
     setup = journal.setup.updated(strategy, options, seed, reading)
-    if setup.reading.target is None:
+    if setup.reading.target is None and setup.reading.header is not False:
         raise click.UsageError("Missing option '--target'.")
     if setup.recipe.imports:
         allow_imports_from(Path.cwd())
@@ -102,10 +106,12 @@ def ask(
         screen.say("Interrupted. Every answer is saved; run the same command to go on.")
         raise SystemExit(_INTERRUPTED) from None
     suffix = ".xlsx" if table.suffix.lower() == ".xlsx" else ".csv"
-    words = [journal.path, table, "--out", table.with_suffix(f".predicted{suffix}")]
+    words = [journal.path, table, "--out", unpacked(table).with_suffix(f".predicted{suffix}")]
     for key in ("encoding", "decimal", "sheet"):
         if (value := getattr(setup.reading, key)) not in (None, "utf-8"):
             words += [f"--{key}", value]
+    if setup.reading.header is not None:
+        words.append("--header" if setup.reading.header else "--no-header")
     if setup.recipe.imports:
         words.append("--trust-code")
     screen.say("Run the same command to go on, or get predictions with:")

@@ -1,7 +1,7 @@
 """One column of a file, read as numbers or as categories."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,21 +11,34 @@ import pyarrow.compute as pc
 
 from agqbench.data import numerals
 from agqbench.data.raw import RawTable
-from agqbench.data.spelling import category_name, fold, spell_out_yes_no
+from agqbench.data.spelling import (
+    GAPS,
+    GAPS_AMONG_NUMBERS,
+    category_name,
+    drop_full_stops,
+    fold,
+    spell_out_yes_no,
+)
 from agqbench.data.table import Attribute
 from agqbench.support import limits
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import as_text
 
-_MISSING = ["", "?", "n/a", "N/A", "N/a", "n/A", "#N/A", "<NA>", "NaN", "nan", "NULL"]
-# Among words these may be real: North America, sodium, a null result.
-_MISSING_AMONG_NUMBERS = ["NA", "na", "Na", "n.a.", "N.A.", "NAN", "Nan", "null", "Null"]
+_PLACES = "EU|SA|AS|AF|OC|US|APAC|EMEA|LATAM|AMER|ROW|ZA"
 
 
 class Column:
-    def __init__(self, raw: RawTable, name: str, decimal: str | None = None) -> None:
-        self.name = name
+    def __init__(
+        self,
+        raw: RawTable,
+        name: str,
+        decimal: str | None = None,
+        classes: Collection[str] | None = None,
+    ) -> None:
+        """`classes` makes it a target, in which a mark for a gap is one unless it is a class."""
+        raw.require_single(name)
+        self.name, self.is_date, self._classes = name, name in raw.dates, classes
         self.declared = raw.declared.get(name)
         self._raw = raw
         self._cells = raw.cells[name]
@@ -33,10 +46,12 @@ class Column:
         self._decimal = self._stated_decimal or raw.decimal
 
     @classmethod
-    def of(cls, cells: pd.Series) -> "Column":
+    def of(cls, cells: pd.Series, classes: Collection[str] | None = None) -> "Column":
         """A DataFrame's column, to be read as it would be from a file."""
         name = str(cells.name)
-        return cls(RawTable(cells.to_frame(name), np.arange(len(cells)), "row"), name)
+        return cls(
+            RawTable(cells.to_frame(name), np.arange(len(cells)), "row"), name, classes=classes
+        )
 
     @property
     def holds_text(self) -> bool:
@@ -53,11 +68,11 @@ class Column:
             text = pa.chunked_array(pa.array(cells)).cast(pa.large_string()).combine_chunks()
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
             raise self.error(f"holds {cells.dtype}, not single values. Use `ignore`.") from None
-        return text if self.declared else _without(pc.utf8_trim_whitespace(text), _MISSING)
+        return text if self.declared else self._without(pc.utf8_trim_whitespace(text), GAPS)
 
     @cached_property
     def _numerals(self) -> pa.Array:
-        return _without(self.text, _MISSING_AMONG_NUMBERS)
+        return self._without(self.text, GAPS_AMONG_NUMBERS)
 
     @cached_property
     def _plain_numbers(self) -> Floats | None:
@@ -116,7 +131,7 @@ class Column:
         fix = "Drop the column, or list it under `ignore`."
         limits.check(len(spellings), limits.CATEGORIES, f"categories in {self.name!r}", fix)
         names = [category_name(each, self._decimal) for each in spellings.to_pylist()]
-        names = spell_out_yes_no(names)
+        names = spell_out_yes_no(drop_full_stops(names))
         uses: Counter[str] = Counter()
         for name, count in zip(names, np.bincount(codes + 1)[1:].tolist(), strict=True):
             uses[name] += count
@@ -137,20 +152,27 @@ class Column:
     def spellings(self) -> tuple[Ints, pa.Array]:
         """Each cell's position among the distinct texts (-1 if missing), and those texts."""
         codes, spellings = _factorize(self.text)
-        # R writes NA for a gap, but beside EU and SA it is a place.
-        is_code = numerals.matches(spellings, "[A-Z]{2,5}")
-        is_answer = numerals.matches(spellings, "YES|NO|TRUE|FALSE")
-        if not pc.any(pc.equal(spellings, "NA")).as_py() or (
-            len(spellings) > 1 and is_code.all() and not is_answer.any()
-        ):
+        marks = pc.is_in(spellings, pa.array(GAPS_AMONG_NUMBERS, spellings.type))
+        if self.declared or not marks.true_count:
             return codes, spellings
-        return _factorize(_without(self.text, ["NA"]))
+        if marks.false_count and not self.words.any():
+            return _factorize(self._numerals)
+        # R writes NA for a gap, but beside EU and SA it is a place.
+        is_place = numerals.matches(spellings, _PLACES).any()
+        if is_place and self._classes is None:
+            return codes, spellings
+        return _factorize(self._without(self.text, ["NA"]))
 
     def as_ids(self, rows: Ints | None = None) -> list[str]:
         return (self.text if rows is None else self.text.take(rows)).fill_null("").to_pylist()
 
     def error(self, problem: str) -> AgqbenchError:
         return AgqbenchError(f"column {self.name!r} {problem}")
+
+    def _without(self, text: pa.Array, marks: Sequence[str]) -> pa.Array:
+        named = set(map(fold, self._classes or ()))
+        is_gap = pc.is_in(text, pa.array([m for m in marks if fold(m) not in named], text.type))
+        return pc.if_else(is_gap, None, text) if is_gap.true_count else text
 
     def _as_typed(self, cell: object) -> str:
         """A number among a sheet's text cells takes their decimal mark."""
@@ -171,11 +193,6 @@ class Column:
             row = int(faulty.argmax())
             place = f"{self._raw.place(row)}, column {self.name!r}"
             raise AgqbenchError(f"{place}: {self.text[row].as_py()!r:.60} {problem}")
-
-
-def _without(text: pa.Array, blanks: Sequence[str]) -> pa.Array:
-    is_blank = pc.is_in(text, pa.array(blanks, text.type))
-    return pc.if_else(is_blank, None, text) if is_blank.true_count else text
 
 
 def _factorize(text: pa.Array) -> tuple[Ints, pa.Array]:

@@ -15,7 +15,9 @@ from agqbench.support.text import as_text
 
 def task_from_file(raw: RawTable, options: TaskOptions) -> Task:
     predictions = _earlier_predictions(raw, options)
-    reading = options.model_copy(update={"ignore": (*options.ignore, *predictions)})
+    reading = options.model_copy(
+        update={"ignore": (*options.ignore, *predictions), "classes": options.named_classes}
+    )
     features, target, left_out = type_columns(raw, reading, target_may_be_absent=True)
     left_out |= dict.fromkeys(predictions, Role.PREDICTION)
     shown, classes = list(target.cat.categories), [*map(as_text, options.classes)]

@@ -1,12 +1,13 @@
 """DataFrames and arrays turned into Tables."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from agqbench.data.column import Column
+from agqbench.data.raw import check_size
 from agqbench.data.spelling import require_column
 from agqbench.data.table import Attribute, Table
 from agqbench.support import limits
@@ -25,9 +26,10 @@ def to_table(data: Any, like: Sequence[Attribute] | None = None) -> Table:
     """
     if isinstance(data, Table):
         return data if like is None else data.conform(like)
-    columns = dict(to_frame(data).items())
+    frame = to_frame(data)
+    columns = dict(frame.items())
     attributes = tuple(map(_attribute_of, columns, columns.values()) if like is None else like)
-    values = np.empty((len(data), len(attributes)))
+    values = np.empty((len(frame), len(attributes)))
     for position, attribute in enumerate(attributes):
         with within("the table lacks a column"):
             name = require_column(attribute.name, columns)
@@ -37,6 +39,9 @@ def to_table(data: Any, like: Sequence[Attribute] | None = None) -> Table:
 
 def to_frame(data: Any) -> pd.DataFrame:
     """With text for the names of its columns."""
+    if hasattr(data, "toarray"):  # SciPy's sparse matrices, without the time to import them.
+        check_size(data.shape[0], data.shape[-1])
+        data = data.toarray()
     if not isinstance(data, pd.DataFrame):
         if np.ndim(data) != 2:
             raise AgqbenchError("the table must be a DataFrame or a two-dimensional array.")
@@ -47,11 +52,11 @@ def to_frame(data: Any) -> pd.DataFrame:
     return data.set_axis(names, axis=1)
 
 
-def respelled(cells: pd.Series) -> pd.Series:
+def respelled(cells: pd.Series, classes: Collection[str] | None = None) -> pd.Series:
     """Text as a file's would be read: Yes and yes are one category, and n/a is a gap."""
     if pd.api.types.infer_dtype(cells) != "string":
         return cells
-    categories = Column.of(cells.astype("str")).categories()
+    categories = Column.of(cells.astype("str"), classes).categories()
     return pd.Series(categories, cells.index, name=cells.name)
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from agqbench.data.column import Column
 from agqbench.data.frames import respelled, to_frame
-from agqbench.data.spelling import find_column
+from agqbench.data.labels import find_class
+from agqbench.data.spelling import category_key, find_column
 from agqbench.data.task import Task, TaskOptions, make_task
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import as_text
@@ -17,7 +18,7 @@ from agqbench.support.text import as_text
 def task_from_python(X: Any, y: Any, options: TaskOptions) -> Task:
     frame = to_frame(X)
     index = X.index if isinstance(X, pd.DataFrame) else None
-    known = _merged_spellings(_one_a_row(y, index, len(frame)))
+    known = _as_classes(_one_a_row(y, index, len(frame)), options)
     known.name = options.target if known.name is None else known.name
     if known.name in frame.columns:
         raise AgqbenchError(f"the target {known.name!r} is also a column of X. Drop it from X.")
@@ -35,17 +36,19 @@ def task_from_python(X: Any, y: Any, options: TaskOptions) -> Task:
     return make_task(features, known, options, _identifiers(index))
 
 
-def _merged_spellings(labels: pd.Series) -> pd.Series:
+def _as_classes(labels: pd.Series, options: TaskOptions) -> pd.Series:
     """Categories, each under the user's commonest spelling, so that predictions equal labels."""
-    classes = respelled(labels).astype("category")
+    classes = respelled(labels, options.named_classes).astype("category")
     if pd.api.types.infer_dtype(labels) == "string":
         commonest = labels.groupby(classes.array).agg(lambda spellings: spellings.mode()[0])
         classes = classes.cat.rename_categories(commonest.tolist())
-    return classes.cat.set_categories([c for c in classes.cat.categories if not _is_blank(c)])
-
-
-def _is_blank(label: object) -> bool:
-    return isinstance(label, str) and not label.strip()
+    named = [as_text(each) for each in options.classes]
+    shown = [c for c in classes.cat.categories if as_text(c).strip() not in {"", "nan"} - {*named}]
+    others = [each for each in shown if find_class(each, named) is None]
+    # scikit-learn marks an unlabelled row with -1, but as often it is the negative class.
+    if len(named) > 1 and len(others) == 1 and category_key(as_text(others[0])) == "-1":
+        shown.remove(others[0])
+    return classes.cat.set_categories(shown)
 
 
 def _one_a_row(y: Any, index: pd.Index | None, rows: int) -> pd.Series:

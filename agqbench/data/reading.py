@@ -1,49 +1,26 @@
 """A file's cells turned into typed features and a target."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import field_validator
+import pyarrow.compute as pc
 
 from agqbench.data.column import Column
+from agqbench.data.options import ReadOptions
 from agqbench.data.raw import RawTable
 from agqbench.data.roles import Role, guess_role, is_measurement
 from agqbench.data.spelling import find_column, require_column
 from agqbench.data.table import Attribute, Table
 from agqbench.support.arrays import Floats
-from agqbench.support.errors import AgqbenchError, nearest, unknown_name, within
-from agqbench.support.settings import Settings
-from agqbench.support.text import as_text
+from agqbench.support.errors import AgqbenchError, nearest, notify, unknown_name, within
+from agqbench.support.text import as_text, counted
 
 _MISSPELLING_SIMILARITY = 0.8
 _FEWEST_TERMS_OF_A_TOTAL = 10
-OVERRIDES = {"nominal": Role.NOMINAL, "numeric": Role.NUMERIC, "ignore": Role.IGNORED}
+_STATED_ROLES = {"nominal": Role.NOMINAL, "numeric": Role.NUMERIC, "ignore": Role.IGNORED}
 _STRAY_WORD_FIX = "Correct the cell, leave it empty, or list the column under `nominal`."
-
-
-class ReadOptions(Settings):
-    target: str | None = None
-    """The last column, unless one is named."""
-    nominal: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    encoding: str = "utf-8"
-    decimal: Literal[".", ","] | None = None
-    """Needed only where a file leaves 1,234 open."""
-    sheet: str | None = None
-
-    @field_validator("target", "sheet", mode="before")
-    @classmethod
-    def _name_as_text(cls, given: Any) -> Any:
-        return as_text(given) if isinstance(given, int | float) else given
-
-    @field_validator(*OVERRIDES, mode="before")
-    @classmethod
-    def _names_as_list(cls, given: Any) -> Any:
-        names = [given] if isinstance(given, str | int | float) else given
-        return list(map(cls._name_as_text, names)) if isinstance(names, list | tuple) else names
 
 
 class TypedColumns(NamedTuple):
@@ -68,8 +45,12 @@ def type_columns(
     target = _read_target(raw, target_name, stated.get(target_name), options, target_may_be_numeric)
     features: dict[str, Any] = {}
     left_out: dict[str, Role] = {}
-    for column in (Column(raw, each, options.decimal) for each in raw.names if each != target_name):
-        role = stated.get(column.name) or guess_role(column)
+    for name in (each for each in raw.names if each != target_name):
+        if stated.get(raw.twins.get(name, name)) is Role.IGNORED:
+            left_out[name] = Role.IGNORED
+            continue
+        column = Column(raw, name, options.decimal)
+        role = stated.get(name) or guess_role(column)
         if role is Role.NUMERIC:
             features[column.name] = column.numbers(_STRAY_WORD_FIX)
             if _ends_in_its_total(features[column.name]):
@@ -118,7 +99,7 @@ def _target_name(names: list[str], wanted: str | None, may_be_absent: bool) -> s
 
 def _stated_roles(names: list[str], options: ReadOptions) -> dict[str, Role]:
     roles: dict[str, Role] = {}
-    for key, role in OVERRIDES.items():
+    for key, role in _STATED_ROLES.items():
         with within(key):
             for name in (require_column(each, names) for each in getattr(options, key)):
                 if roles.setdefault(name, role) is not role:
@@ -132,7 +113,7 @@ def _read_target(
     if name not in raw.names:
         no_classes = pd.CategoricalDtype(pd.Index([], dtype="str"))
         return pd.Series(index=pd.RangeIndex(len(raw.cells)), dtype=no_classes, name=name)
-    column = Column(raw, name, options.decimal)
+    column = Column(raw, name, options.decimal, [*map(as_text, options.classes)])
     if stated is Role.IGNORED:
         raise column.error("is the target, so it cannot be ignored. Name another with `target`.")
     if stated is Role.NUMERIC or (stated is None and is_measurement(column)):
@@ -142,7 +123,13 @@ def _read_target(
             "is the target, but it is numeric: it holds amounts, not classes. Name another "
             "column with `target`, or list it under `nominal` if each number is a class."
         )
-    return pd.Series(column.categories(), name=name)
+    classes = column.categories()
+    if "NA" not in classes.categories and (count := pc.equal(column.text, "NA").true_count):
+        notify(
+            f"{raw.path}: NA in {name!r} leaves {counted(count, 'row')} unlabelled. "
+            "If it is a class, name it in `classes`."
+        )
+    return pd.Series(classes, name=name)
 
 
 def _ends_in_its_total(numbers: Floats) -> bool:

@@ -31,6 +31,18 @@ _ID_NAME = re.compile(
 )
 _SERIAL_NAME = re.compile(r"(?i)(.*[\W_])?(no|nr|num|number|key|code|ref)\.?|index|row")
 _POSTCODE_NAME = re.compile(r"(?i)(.*[\W_])?(zip|(zip|post|postal)[\W_]?code|plz|postleitzahl)")
+_CASE_NAME = re.compile(
+    r"(?i)^(id|#|unnamed.*|__index.*)$|patient|customer|client|user|subject|participant|person"
+    r"|respondent|student|employee|member|record|row|case|sample|mrn|uuid|guid"
+)
+_DATE_NAME = re.compile(
+    r"(?i)(?!.*\bto date$)(.*\b(dates?|datetime|timestamp|day|dob|born|birth(day|date)|datum|fecha"
+    r"|admitted|discharged|created|updated)\b.*|.* (at|on|dt)|.*datum)"
+)
+# A spreadsheet's days from 1920 to 2070; such as 20240305; Unix seconds, and milliseconds.
+_DATE_NUMBERS = ((7_306, 62_094), (19_200_101, 20_700_101), (5e8, 3e9), (5e11, 3e12))
+_CODE = r"[A-Z][A-Za-z\d./ _-]*\d"
+_AMOUNT = r"(?i:usd|eur|gbp|chf|inr|rs|ca|about|approx|over|under)\.? ?\d+"
 _ADDRESS = r"[^@ ]+@[^@ ]+\.\pL+|https?://\S+"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
@@ -48,11 +60,16 @@ _MANY_VALUES = 20
 _FEWEST_ROWS_TO_TELL = 5
 _WORDS_IN_A_SENTENCE = 4
 _SMALLEST_SERIAL_NUMBER = 1e8
+_SMALLEST_CODE = 1_000
+_FEWEST_CODES = 3
+_FEWEST_ROWS_A_GROUP = 3
 
 
 def guess_role(column: Column) -> Role:
+    if column.is_date:
+        return Role.DATE
     if _ID_NAME.fullmatch(column.name) and not _is_flag(column):
-        return Role.IDENTIFIER
+        return Role.NOMINAL if _names_a_few_groups(column) else Role.IDENTIFIER
     if column.declared:
         return Role.NUMERIC if column.declared.categories is None else Role.NOMINAL
     numbers = column.loose_numbers[~np.isnan(column.loose_numbers)]
@@ -61,9 +78,15 @@ def guess_role(column: Column) -> Role:
     if column.words.any():
         # Such a column is meant as numbers; reading it then names the first cell that is not one.
         is_numeric = _has_stray_words(column, numbers) or _has_a_unit(column)
-        return Role.NUMERIC if is_numeric else _role_of_text(column)
+        return (
+            Role.NUMERIC
+            if is_numeric and not _mixes_codes(column, numbers)
+            else _role_of_text(column)
+        )
     if not len(numbers):
         return Role.EMPTY
+    if _counts_days(column.name, numbers):
+        return Role.DATE
     if _are_whole(numbers):
         if _numbers_the_rows(column.name, numbers):
             return Role.IDENTIFIER
@@ -87,6 +110,31 @@ def _is_flag(column: Column) -> bool:
     """Such as has_id: yes or no."""
     codes, spellings = column.spellings
     return len(pc.unique(pc.utf8_lower(spellings))) <= 2 < len(codes)
+
+
+def _names_a_few_groups(column: Column) -> bool:
+    """Such as ward_id. The ID of a patient is one however many visits each has."""
+    codes, spellings = column.spellings
+    rows = np.count_nonzero(codes >= 0)
+    most = min(max(_MANY_VALUES, rows**0.5), rows / _FEWEST_ROWS_A_GROUP)
+    return 0 < len(spellings) <= most and not _CASE_NAME.search(column.name)
+
+
+def _counts_days(name: str, numbers: Floats) -> bool:
+    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip()
+    low, high = numbers.min(), numbers.max()
+    return bool(_DATE_NAME.fullmatch(words)) and any(
+        a <= low and high <= b for a, b in _DATE_NUMBERS
+    )
+
+
+def _mixes_codes(column: Column, numbers: Floats) -> bool:
+    """Such as tickets 113803 and PC 17599: long whole numbers, and words that end in one."""
+    words = pc.unique(column.text.filter(column.words))
+    codes = np.count_nonzero(matches(words, _CODE) & ~matches(words, _AMOUNT))
+    if codes < max(_FEWEST_CODES, len(words) / 2):
+        return False
+    return not len(numbers) or bool(_are_whole(numbers) and np.median(numbers) >= _SMALLEST_CODE)
 
 
 def _are_whole(numbers: Floats) -> bool:

@@ -12,8 +12,9 @@ from agqbench.data.catalogue import CATALOGUE
 from agqbench.data.download import Download, UnreachableError, downloading
 from agqbench.data.files import read_raw
 from agqbench.data.generated import GENERATORS, Truth, synthetic_truth
+from agqbench.data.options import ReadOptions
 from agqbench.data.raw import RawTable
-from agqbench.data.reading import ReadOptions, TypedColumns, type_columns
+from agqbench.data.reading import TypedColumns, type_columns
 from agqbench.data.spelling import find_column
 from agqbench.support.errors import AgqbenchError, unknown_name, within
 from agqbench.support.files import cache_dir, replacing
@@ -42,7 +43,7 @@ class DatasetLoader:
         """A `str` is a name in the catalogue or the data folder, and an `int` an OpenML id."""
         options = options or ReadOptions()
         if isinstance(source, Path):
-            raw = read_raw(source, options.encoding, options.sheet)
+            raw = read_raw(source, options)
         else:
             raw, options = self._look_up(source, options)
         with within(source if isinstance(source, Path) else _name_of(source)):
@@ -70,7 +71,7 @@ class DatasetLoader:
     def _look_up(self, source: str | int, options: ReadOptions) -> tuple[RawTable, ReadOptions]:
         name = _name_of(source)
         if path := self._in_data_dir(name):
-            return read_raw(path, options.encoding, options.sheet), options
+            return read_raw(path, options), options
         if name in GENERATORS:
             return GENERATORS[name](), options
         if name in CATALOGUE and CATALOGUE[name].bundled:
@@ -106,7 +107,8 @@ def load_dataset(
     """The features and the target of a catalogue name, an OpenML id or a file.
 
     Nominal columns and classes are categories. A target of amounts comes back as numbers.
-    `read_options` are `target`, `nominal`, `numeric`, `ignore`, `encoding`, `decimal` and `sheet`.
+    `read_options` are `target`, `nominal`, `numeric`, `ignore`, `encoding`, `decimal`, `sheet`,
+    `header` and `classes`.
     """
     loader = DatasetLoader(Path(data_dir) if data_dir else None)
     options = ReadOptions.parse(read_options)

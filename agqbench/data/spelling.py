@@ -7,6 +7,23 @@ from collections.abc import Collection, Sequence
 
 from agqbench.support.errors import AgqbenchError, unknown_name
 
+GAPS = ["", "?", "n/a", "N/A", "N/a", "n/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N"]
+# Among words these may be real: North America, sodium, a null result, a negative test.
+GAPS_AMONG_NUMBERS = ["NA", "na", "Na", "n.a.", "N.A.", "NAN", "Nan", "null", "Null", "n.d."]
+GAPS_AMONG_NUMBERS += [
+    "-",
+    "--",
+    "---",
+    "\u2013",
+    "\u2014",
+    "\u2212",
+    ".",
+    "..",
+    "...",
+    "\u2026",
+    "*",
+]
+GAPS_AMONG_NUMBERS += ["#DIV/0!", "#VALUE!", "#NULL!", "#NUM!", "#REF!", "#NV"]
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060"))
 _LEADING_ZEROS = re.compile(r"^0+(?=\d+$)")
 _TRUTHS = dict.fromkeys(["yes", "y", "true", "1"], True)
@@ -37,6 +54,7 @@ def category_name(text: str, decimal: str = ".") -> str:
 def category_key(text: str, decimal: str = ".") -> str:
     """As loose as is safe for a known category: a spreadsheet may have saved 007 as 7."""
     key = _LEADING_ZEROS.sub("", fold(category_name(text, decimal)))
+    key = key.removesuffix(".") or key
     return _IN_FULL.get(key, key)
 
 
@@ -51,6 +69,14 @@ def spell_out_yes_no(names: list[str]) -> list[str]:
         return names
     in_full = {fold(name): name for name in sorted(names)}
     return [in_full.get(category_key(name), name) if len(name) == 1 else name for name in names]
+
+
+def drop_full_stops(names: list[str]) -> list[str]:
+    """Where a column has a name both with and without one, as Adult's two files do."""
+    folded = set(map(fold, names)) - {""}
+    return [
+        name[:-1] if name.endswith(".") and fold(name[:-1]) in folded else name for name in names
+    ]
 
 
 def codes_by_key(categories: Sequence[str]) -> dict[str, int]:

@@ -9,20 +9,23 @@ import pandas as pd
 
 from agqbench.data.frames import to_table
 from agqbench.data.labels import Labels, find_class, to_labels, yes_class
-from agqbench.data.reading import OVERRIDES, ReadOptions
+from agqbench.data.options import ROLE_OPTIONS, ReadOptions
 from agqbench.data.spelling import fold
 from agqbench.data.table import Table
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.seeds import derive_rng
+from agqbench.support.text import as_text
 
 
 class TaskOptions(ReadOptions):
     """All that a user says about a table. A journal remembers it."""
 
-    classes: tuple[Any, ...] = ()
-    """Classes that the labels need not show."""
     positive: Any = None
     """The class to tell from the rest."""
+
+    @property
+    def named_classes(self) -> list[str]:
+        return [as_text(each) for each in (*self.classes, self.positive) if each is not None]
 
     def updated(self, given: Mapping[str, Any]) -> "TaskOptions":
         """What is given replaces what was there. None is not given, and empty takes it back."""
@@ -35,7 +38,7 @@ class TaskOptions(ReadOptions):
         retyped = {
             fold(name) for name in (new.target or "", *new.nominal, *new.numeric, *new.ignore)
         }
-        for key in OVERRIDES.keys() & kept.keys():
+        for key in kept.keys() & set(ROLE_OPTIONS):
             kept[key] = tuple(name for name in kept[key] if fold(name) not in retyped)
         return new.model_copy(update=kept)
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from agqbench.data.reading import ReadOptions
+from agqbench.data.options import ReadOptions
 from agqbench.experiment.method import Method, Resolved
 from agqbench.experiment.splits import parse_size
 from agqbench.experiment.yaml_file import read_documents

@@ -1,6 +1,5 @@
 """A config run to its end: load, check, compute what is missing, store."""
 
-import logging
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -19,14 +18,11 @@ from agqbench.experiment.plan import Job, Plan
 from agqbench.experiment.store import Store
 from agqbench.experiment.workers import Finished, LocalWorkers
 from agqbench.support import limits
-from agqbench.support.errors import AgqbenchError, unknown_name, within
+from agqbench.support.errors import AgqbenchError, notify, unknown_name, within
 from agqbench.support.plugins import importing_from
-from agqbench.support.text import for_terminal
 
 Progress = Callable[[Iterable[Finished], int, str], Iterable[Finished]]
 """Wraps the trials of an experiment as they finish, given their number and its name."""
-
-_log = logging.getLogger("agqbench")
 
 
 @dataclass
@@ -78,7 +74,7 @@ def run_config(
             ]
         if any(each.jobs for each in planned):  # Said at once, as the end may be hours away.
             for problem in dict.fromkeys(p for each in planned for p in each.run.problems):
-                _log.warning("Going on without a data set. %s", for_terminal(problem))
+                notify(f"Going on without a data set. {problem}")
         for each in planned:
             with closing(execute(each.jobs)) as finished:
                 name = each.run.manifest.name

@@ -1,6 +1,5 @@
 """Jobs spread over processes, so that a failure costs only the job that failed."""
 
-import logging
 import os
 import signal
 import threading
@@ -20,13 +19,10 @@ from agqbench.experiment.fingerprint import is_installed
 from agqbench.experiment.plan import DataHandle, Job
 from agqbench.experiment.store import Record
 from agqbench.experiment.trial import Trial, run_trial
-from agqbench.support.errors import AgqbenchError
-from agqbench.support.text import for_terminal
+from agqbench.support.errors import AgqbenchError, notify
 
 Finished = tuple[Job, Record | str]
 """A job with its record, or with why it failed."""
-
-_log = logging.getLogger("agqbench")
 
 
 class LocalWorkers:
@@ -51,7 +47,7 @@ def run_jobs(jobs: Sequence[Job], workers: int, crash: type[Exception]) -> Itera
         except crash:
             # joblib gives up every job in flight, and cannot say which one is to blame.
             names = "; ".join(job.name for job in running.values())
-            _log.warning("A worker was killed. Trying these one by one: %s.", for_terminal(names))
+            notify(f"A worker was killed. Trying these one by one: {names}.")
         while running:
             _, job = running.popitem()
             try:

@@ -11,8 +11,8 @@ from agqbench.data.column import Column
 from agqbench.data.file_inputs import task_from_file
 from agqbench.data.files import WORKBOOKS, read_raw
 from agqbench.data.labels import UNKNOWN, is_against_the_rest
+from agqbench.data.options import ROLE_OPTIONS
 from agqbench.data.raw import RawTable
-from agqbench.data.reading import OVERRIDES
 from agqbench.data.roles import Role
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Attribute, Table
@@ -56,10 +56,10 @@ def interview(
 def _read(path: Path, options: TaskOptions, given: Mapping[str, Any]) -> tuple[RawTable, Task]:
     """A remembered sheet or column that the table no longer has is no error."""
     sheet = options.sheet if given.get("sheet") or path.suffix.lower() in WORKBOOKS else None
-    raw = read_raw(path, options.encoding, sheet)
+    raw = read_raw(path, options.model_copy(update={"sheet": sheet}))
     present = {
         key: [name for name in getattr(options, key) if find_column(name, raw.names)]
-        for key in OVERRIDES
+        for key in ROLE_OPTIONS
         if given.get(key) is None
     }
     with within(path):
@@ -80,7 +80,7 @@ def _show_reading(screen: Screen, raw: RawTable, task: Task, used: Table) -> Non
     new = "" if task.target in names else " (not in the table)"
     screen.say(f"Target {task.target}{new}: {counts}, {unknown:,} unknown.")
     if is_against_the_rest(labels.classes) and task.target in names:
-        shown = Column(raw, str(task.target)).categories().categories
+        shown = Column(raw, str(task.target), classes=labels.classes).categories().categories
         if the_rest := [name for name in shown if name not in labels.classes]:
             screen.say(f"These count as {labels.classes[1]}: {', '.join(the_rest)}.", "yellow")
 
@@ -90,7 +90,9 @@ def _show_remembered(screen: Screen, options: TaskOptions, given: Mapping[str, A
     for key in options.model_dump(exclude_defaults=True):
         value = getattr(options, key)
         names = value if isinstance(value, tuple) else [value]
-        if given.get(key) is None:
+        if given.get(key) is None and isinstance(value, bool):
+            flags.append(f"--{key}" if value else f"--no-{key}")
+        elif given.get(key) is None:
             flags.append(f"--{key} {shlex.quote(','.join(map(as_text, names)))}")
     if flags:
         screen.say(f"As last time: {' '.join(flags)}. An empty value ('') takes one back.")

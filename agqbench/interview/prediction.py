@@ -10,8 +10,9 @@ import pandas as pd
 from agqbench.data.column import Column
 from agqbench.data.files import read_raw
 from agqbench.data.labels import UNKNOWN, is_against_the_rest
+from agqbench.data.options import ReadOptions
 from agqbench.data.raw import RawTable
-from agqbench.data.reading import ReadOptions, read_like
+from agqbench.data.reading import read_like
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Table
 from agqbench.interview.opening import show_notices
@@ -40,7 +41,7 @@ def predict_file(
         raise AgqbenchError(
             f"{journal} holds no answer and no label yet. Run `agqbench ask` first."
         )
-    raw = read_raw(path, options.encoding, options.sheet)
+    raw = read_raw(path, options, learner.problem.table.names)
     with within(path):
         table = read_like(raw, learner.problem.table.attributes, options.decimal)
     probabilities = learner.predict_proba(table)
@@ -130,7 +131,7 @@ def _true_classes(screen: Screen, learner: ActiveLearner, raw: RawTable) -> Floa
     )
     if name is None:
         return np.full(len(raw.cells), np.nan)
-    column = Column(raw, name)
+    column = Column(raw, name, classes=classes)
     truth = column.codes_among(classes)
     if is_against_the_rest(classes):
         truth[np.isnan(truth) & (column.spellings[0] >= 0)] = 1

@@ -20,7 +20,7 @@ from agqbench.support.errors import AgqbenchError, unknown_name
 from agqbench.support.files import replacing
 from agqbench.support.text import as_text, for_spreadsheet
 
-_NOT_DELIMITED = {".xlsx", ".xlsm", ".parquet", ".pq", ".arff"}
+_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
 _EXACT_IN_A_SHEET = 10**15
@@ -32,10 +32,6 @@ class Output(NamedTuple):
     numeric: Collection[str]
     """The columns that the model reads as numbers."""
     added: pd.DataFrame
-
-    @property
-    def was_delimited(self) -> bool:
-        return self.raw.path.suffix.lower() not in _NOT_DELIMITED
 
 
 def writer_for(path: Path) -> Callable[[Output], None]:
@@ -52,8 +48,8 @@ def writer_for(path: Path) -> Callable[[Output], None]:
 
 
 def _csv(output: Output, path: Path) -> None:
-    usual = ";" if output.decimal == "," else ","
-    _delimited(output, path, usual if output.raw.delimiter == "\t" else output.raw.delimiter)
+    own, usual = output.raw.delimiter, ";" if output.decimal == "," else ","
+    _delimited(output, path, usual if own in (None, "\t") else str(own))
 
 
 def _tsv(output: Output, path: Path) -> None:
@@ -63,7 +59,7 @@ def _tsv(output: Output, path: Path) -> None:
 def _delimited(output: Output, path: Path, delimiter: str) -> None:
     """Cells from a CSV file go back as they came. Any other text is kept from being a formula."""
     columns = {name: _as_arrow(cells) for name, cells in output.raw.cells.items()}
-    if not output.was_delimited:
+    if output.raw.delimiter is None:
         columns = {for_spreadsheet(name): inert(cells) for name, cells in columns.items()}
     for name, added in output.added.items():
         if added.dtype != float:
@@ -72,8 +68,9 @@ def _delimited(output: Output, path: Path, delimiter: str) -> None:
             text = pa.array(added).cast(pa.string())
             columns[name] = pc.replace_substring(text, ".", ",") if output.decimal == "," else text
     with output.raw.path.open("rb") as source:  # Excel needs the mark to read UTF-8.
-        mark = codecs.BOM_UTF8 if source.read(3) == codecs.BOM_UTF8 else b""
-    write_csv(pa.table(columns), path, delimiter, mark)
+        mark = codecs.BOM_UTF8 if source.read(3).startswith(_MARKS) else b""
+    names = [output.raw.twins.get(name, name) for name in columns]
+    write_csv(pa.table([*columns.values()], names), path, delimiter, mark)
 
 
 def _parquet(output: Output, path: Path) -> None:
@@ -97,7 +94,7 @@ def _xlsx(output: Output, path: Path) -> None:
         path, {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
     ) as book:
         sheet = _Worksheet(book)
-        sheet.append(list(columns))
+        sheet.append([output.raw.twins.get(name, name) for name in columns])
         for row in zip(*(cells.tolist() for cells in columns.values()), strict=True):
             sheet.append(row)
 

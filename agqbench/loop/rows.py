@@ -58,7 +58,10 @@ class RowRecord(NamedTuple):
         is_equal, is_close = differences == 0, _are_typos(differences, len(numbers))
         # IDs get renumbered or respelled. But if a copy is gone as well, so is this very case.
         is_deleted = bool(names) and np.count_nonzero(is_equal) < self.copies
-        for matching in (has_id & is_equal, has_id & is_close, is_equal & (not is_deleted)):
+        guesses = [has_id & is_close, is_equal & (not is_deleted)]
+        if all(_numbers_the_lines(task.identifiers[name]) for name in names):
+            guesses.reverse()  # Such a number passes to the next row when one is inserted.
+        for matching in (has_id & is_equal, *guesses):
             if rows := [row for row in np.flatnonzero(matching).tolist() if row not in taken]:
                 known = task.labels.codes != UNKNOWN
                 return min(rows, key=lambda row: (known[row], abs(row - self.position)))
@@ -95,12 +98,21 @@ def familiarity(
     is_paired = namesakes >= 0
     rows, namesakes = values[is_paired], namesakes[is_paired]
     differences = _differences(rows, known[namesakes])
+    is_other_table = 2 * np.count_nonzero(differences) > len(differences)
+    if is_other_table and all(_numbers_the_lines(task.identifiers[name]) for name in ids):
+        return of_equal_rows(values)
     if_corrected = np.where(_are_typos(differences, known.shape[1]), levels[namesakes], 0)
     found = np.full(len(values), Familiarity.NEW)
     found[is_paired] = np.where(
         differences == 0, levels[namesakes], np.maximum(if_corrected, of_equal_rows(rows))
     )
     return found
+
+
+def _numbers_the_lines(ids: Sequence[str]) -> bool:
+    """From 0 or 1, as every exported table does anew."""
+    first = 0 if ids[0] == "0" else 1
+    return all(each == str(number) for number, each in enumerate(ids, first))
 
 
 def _differences(rows: Floats, others: Floats) -> Ints:

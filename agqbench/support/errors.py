@@ -1,14 +1,22 @@
-"""The one error that users are meant to read."""
+"""The one error that users are meant to read, and the notices beside it."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+
+from agqbench.support.text import for_terminal
 
 MOST_NAMES_LISTED = 30
 
 
 class AgqbenchError(ValueError):
     """Bad input. The message names the cause and the fix; the CLI prints no traceback."""
+
+
+def notify(text: str) -> None:
+    """One line on standard error, unless a program has set up logging in its own way."""
+    logging.getLogger("agqbench").warning("%s", for_terminal(text))
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:

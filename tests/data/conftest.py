@@ -1,6 +1,6 @@
 import pytest
 
-from agqbench.data.reading import ReadOptions
+from agqbench.data.options import ReadOptions
 from agqbench.data.sources import DatasetLoader
 
 

@@ -8,7 +8,8 @@ from agqbench import load_dataset
 from agqbench.data import numerals
 from agqbench.data.file_inputs import task_from_file
 from agqbench.data.files import read_raw
-from agqbench.data.reading import ReadOptions, read_like, type_columns
+from agqbench.data.options import ReadOptions
+from agqbench.data.reading import read_like, type_columns
 from agqbench.data.table import Attribute
 from agqbench.data.task import TaskOptions
 from agqbench.support.errors import AgqbenchError

@@ -69,14 +69,14 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(load, variant):
         pytest.param("a," * 3_000_000, "megabytes long", id="endless line"),
         ("a,b,a\n1,2,x\n", "two columns are named 'a'"),
         ("a,,c\n1,,x\n2,3,y\n", "line 3 has a value in column 2"),
-        ("5.1,3.5,setosa\n4.9,3.0,setosa\n", "Add a header row"),
+        ("5.1,3.5,setosa\n4.9,3.0,setosa\n", "`header: false`"),
         (CLEAN.replace("no,well", 'no,"well'), "line 3 opens a quote"),
         (CLEAN.replace("no,well", '"no,well'), "line 3 opens a quote"),
         (CLEAN + "Total,,\n", "line 6 looks like a row of totals"),
         (CLEAN + "Summe,,\n", "line 6 looks like a row of totals"),
         (CLEAN + ",,\nSource: our own records,,\nMay,,\n", "line 7 looks like a note"),
         (CLEAN.replace("yes", "sí").encode("cp1252"), "--encoding"),
-        (CLEAN.encode("utf-16-le"), "--encoding"),
+        (CLEAN.replace("no", "n\0"), "NUL bytes"),
     ],
 )
 def test_a_faulty_file_is_refused_with_the_cause(load, content, message):

@@ -7,7 +7,7 @@ from agqbench import load_dataset
 from agqbench.cli.listings import datasets
 from agqbench.data.catalogue import CATALOGUE
 from agqbench.data.frames import to_table
-from agqbench.data.reading import ReadOptions
+from agqbench.data.options import ReadOptions
 from agqbench.data.sources import DatasetLoader
 from agqbench.support.errors import AgqbenchError
 

@@ -127,3 +127,31 @@ def test_refusals_write_nothing(predict, journal):
     assert "'age'" in predict("new.csv", succeeds=False)
     assert "not exist" in run("predict", "none", "new.csv", "--out", "o.csv", succeeds=False)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_line_numbers_do_not_make_new_rows_seen(journal):
+    def save(name, frame):
+        frame[["age", "pain", "outcome"]].to_csv(name, index_label="id")
+
+    save("patients.csv", patients(known=2).assign(age=lambda frame: frame.age + 0.5))
+    ask(typed=["0.5"])
+    save("new.csv", NEW)
+    assert "of 40)" in run("predict", journal, "new.csv", "--out", "out.csv").splitlines()[1]
+
+
+def test_predict_reads_and_scores_what_ask_does(predict, journal):
+    NEW.to_csv("new.csv", index=False)
+    clean = predict("new.csv")
+    notes = pd.DataFrame({"note": "x"}, NEW.index)
+    messy = pd.concat([notes, notes, NEW.assign(outcome=NEW.outcome + ".")], axis=1)
+    messy.to_csv("new.txt.gz", index=False, sep=" ", na_rep="-", encoding="utf-16")
+    assert predict("new.txt.gz") == clean
+    assert Path("out.csv").read_text().startswith("note,note,patient_id,")
+
+
+def test_a_table_without_a_header_goes_from_ask_to_predict(journal):
+    patients(known=2).to_csv("patients.csv", index=False, header=False)
+    assert "--no-header" in ask(succeeds=False)
+    assert "120 rows" in run("ask", "patients.csv", "--no-header", typed=["0.5"])
+    *_, command = run("ask", "patients.csv").splitlines()
+    assert "Wrote 120 rows" in run(*command.split()[1:])

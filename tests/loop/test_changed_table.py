@@ -139,3 +139,12 @@ def test_a_journal_of_another_task_is_refused_untouched(journal):
     with pytest.raises(AgqbenchError, match="another kind of question"):
         open_on(FRAME, journal, strategy="agq")
     assert journal.read_bytes() == written
+
+
+def test_a_label_does_not_follow_a_line_number_to_a_similar_row(journal):
+    before = pd.DataFrame({"x": range(6), "z": [0, 0, 0, 1, 1, 1], "outcome": "ill"}).rename_axis(
+        "id"
+    )
+    open_on(before, journal).tell(Query(Kind.LABEL, (), row=1), "ill")
+    after = pd.concat([before[:1].assign(x=9), before], ignore_index=True).rename_axis("id")
+    assert open_on(after, journal).history[0].query.row == 2

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from agqbench import ActiveLearner, AgqbenchError, Condition, Kind, Query
 from agqbench.strategies.baselines import Pool
@@ -164,3 +165,32 @@ def test_blank_text_is_a_gap_and_not_a_class():
     y = pd.Categorical(["ill", "", " ", "well"], ["well", "", " ", "ill"])
     labels = ActiveLearner(X[:4], y).problem.labels
     assert (labels.classes, labels.codes.tolist()) == (("well", "ill"), [1, -1, -1, 0])
+
+
+@pytest.mark.parametrize(
+    ("y", "classes", "codes"),
+    [
+        (np.array(["a", "nan", "b", "a"]), None, [0, -1, 1, 0]),
+        (pd.Categorical(["a", "nan", "b", "a"]), None, [0, -1, 1, 0]),
+        (["a", "nan", "a", "a"], ["a", "nan"], [0, 1, 0, 0]),
+        ([0, -1, 1, 0], [0, 1], [0, -1, 1, 0]),
+        (np.array([-1.0, -1, -1, -1]), ["a", "b"], [-1, -1, -1, -1]),
+        ([0, -1, 1, 0], None, [1, 0, 2, 1]),
+        ([0, -1, 1, 2], [0, 1], [1, 0, 2, 3]),
+        ([1, -1, 1, 1], [-1, 1], [1, 0, 1, 1]),
+        ([1, -1, 1, 1], [1], [1, 0, 1, 1]),
+    ],
+)
+def test_nan_is_a_gap_and_so_is_minus_one_where_all_classes_are_named(y, classes, codes):
+    assert ActiveLearner(X[:4], y, classes=classes).problem.labels.codes.tolist() == codes
+
+
+def test_a_sparse_table_works_within_the_cell_limit():
+    dense = np.nan_to_num(X[["age", "bmi"]].to_numpy())
+    learners = [ActiveLearner(each, KNOWN) for each in (dense, sparse.csr_matrix(dense))]
+    assert learners[0].ask() == learners[1].ask()
+    np.testing.assert_array_equal(
+        learners[0].predict(dense), learners[1].predict(sparse.coo_array(dense))
+    )
+    with pytest.raises(AgqbenchError, match="cells is over the limit"):
+        ActiveLearner(sparse.csr_matrix((1_000_000, 1_000)), positive=1)

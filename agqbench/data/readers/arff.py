@@ -22,11 +22,13 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _BEFORE_COMMENT = rf"^((?:{_QUOTED}|[^%])*)(?:%.*)?$"
 _VALUE = rf"((?:\s*(?:\d+\s+)?(?:{_QUOTED}))?[^,]*),"
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w+)", re.IGNORECASE)
-_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_TOKEN = rf"({_QUOTED}|[^\s,]+)[\s,]*"
+_ESCAPE = re.compile(r"\\(?:([0-3][0-7]{2}|[0-7]{1,2})|(.))")
+_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _END_OF_VALUE = "\0"  # Text files never hold it.
 
-Columns = dict[str, Attribute | None]
-"""Strings and dates have no attribute: they are typed as they would be in a CSV file."""
+Columns = dict[str, Attribute | str]
+"""Strings and dates have only the name of their type."""
 
 
 def read_arff(path: Path, encoding: str) -> RawTable:
@@ -43,8 +45,13 @@ def read_arff(path: Path, encoding: str) -> RawTable:
         name: pd.Series(pa.chunked_array(chunks), dtype="str")
         for name, chunks in zip(columns, pieces, strict=True)
     }
-    declared = {name: attribute for name, attribute in columns.items() if attribute}
-    return RawTable(pd.DataFrame(cells), lines, decimal_is_certain=True, declared=declared)
+    declared = {
+        name: attribute for name, attribute in columns.items() if isinstance(attribute, Attribute)
+    }
+    dates = [name for name, kind in columns.items() if kind == "date"]
+    return RawTable(
+        pd.DataFrame(cells), lines, decimal_is_certain=True, declared=declared, dates=dates
+    )
 
 
 def _statements(path: Path, encoding: str) -> Iterator[tuple[pa.Array, Ints]]:
@@ -64,7 +71,7 @@ def _read_header(blocks: Iterator[tuple[pa.Array, Ints]]) -> tuple[Columns, tupl
     columns: Columns = {}
     for text, lines in blocks:
         for at, statement in enumerate(map(str, text)):
-            if statement.lower() == "@data" and columns:
+            if statement.lower().rstrip(", \t") == "@data" and columns:
                 return columns, (text[at + 1 :], lines[at + 1 :])
             if not statement.lower().startswith("@relation"):
                 with within(f"line {lines[at]}"):
@@ -81,13 +88,15 @@ def _declare(statement: str, columns: Columns) -> None:
     if name in columns:
         require_distinct([*columns, name])
     if kind.startswith("{"):
-        values = _split(pa.array([kind[1:-1]], pa.large_string())).flatten().to_pylist()
+        listed = pa.array([kind[1:-1]], pa.large_string())
+        values = _split(listed)[0].as_py()
+        values = values if len(values) > 1 else _tokens(listed)[0].as_py()
         categories = (_unquote(value.strip()) for value in values if value.strip())
         columns[name] = Attribute(name, tuple(dict.fromkeys(categories)))
     elif kind.lower() in ("numeric", "real", "integer"):
         columns[name] = Attribute(name)
     elif kind.lower() in ("string", "date"):
-        columns[name] = None
+        columns[name] = kind.lower()
     else:
         raise AgqbenchError(f"the type {kind!r} is not read. Use numeric, string, date or {{a,b}}.")
 
@@ -101,21 +110,35 @@ def _split(rows: pa.Array) -> pa.Array:
     return pc.split_pattern(pc.utf8_slice_codeunits(marked, 0, -1), _END_OF_VALUE)
 
 
+def _tokens(rows: pa.Array) -> pa.Array:
+    """As Weka splits them: at any run of commas and blanks."""
+    marked = pc.replace_substring_regex(pc.utf8_ltrim(rows, ", \t"), _TOKEN, rf"\1{_END_OF_VALUE}")
+    return pc.split_pattern(pc.utf8_slice_codeunits(marked, 0, -1), _END_OF_VALUE)
+
+
 def _unquote(value: str) -> str:
     if not re.fullmatch(_QUOTED, value):
         return value
-    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), value[1:-1])
+    return _ESCAPE.sub(_unescaped, value[1:-1])
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    octal, letter = found.groups()
+    return chr(int(octal, 8)) if octal else _ESCAPES.get(letter, letter)
 
 
 def _read_rows(rows: pa.Array, lines: Ints, columns: Columns) -> list[pa.Array]:
     is_sparse = matches(rows, r"\{.*\}")
     split = _split(pc.if_else(is_sparse, pc.utf8_slice_codeunits(rows, 1, -1), rows))
+    # Commas alone come first: other programs leave blanks in values unquoted, and gaps empty.
+    if (is_other := ~is_sparse & (np.asarray(pc.list_value_length(split)) != len(columns))).any():
+        split = pc.if_else(is_other, _tokens(rows), split)
     counts = np.asarray(pc.list_value_length(split))
     if (ragged := ~is_sparse & (counts != len(columns))).any():
         at = ragged.argmax()
         raise AgqbenchError(
             f"line {lines[at]} has {counts[at]} values, but there are {len(columns)} attributes. "
-            "Fix this ragged row; values are separated by commas, and row weights are not read."
+            "Fix this ragged row; row weights are not read."
         )
     values = pc.utf8_trim_whitespace(split.flatten())
     starts = np.cumsum(counts) - counts
@@ -150,15 +173,15 @@ def _place_sparse(
     return pc.if_else(is_sparse[row], value, values), sources[:width]
 
 
-def _decode(values: pa.Array, attribute: Attribute | None, lines: Ints) -> pa.Array:
+def _decode(values: pa.Array, attribute: Attribute | str, lines: Ints) -> pa.Array:
     """Unquoted values. Only a bare ? is missing; an omitted value is 0 or the first category."""
     gaps = pc.is_in(values, pa.array(["?", ""], values.type))
-    if attribute and attribute.categories is None:
+    if isinstance(attribute, Attribute) and attribute.categories is None:
         return pc.if_else(gaps, None, pc.utf8_trim(values, "'\"").fill_null("0"))
     encoded = pc.if_else(gaps, None, values).dictionary_encode()
     names = pa.array(list(map(_unquote, encoded.dictionary.to_pylist())), values.type)
     decoded = names.take(encoded.indices)
-    if not attribute or not attribute.categories:
+    if isinstance(attribute, str) or not attribute.categories:
         return decoded
     declared = pa.array(attribute.categories, values.type)
     unknown = pc.and_(decoded.is_valid(), pc.invert(pc.is_in(decoded, declared)))

@@ -1,10 +1,11 @@
-"""CSV and TSV files, with whichever separator they use."""
+"""CSV, TSV and other text files, with whichever separator they use."""
 
 import csv
 import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -15,37 +16,54 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from agqbench.data.numerals import shown_decimal
+from agqbench.data.options import ReadOptions
 from agqbench.data.raw import RawTable, check_size
 from agqbench.data.readers import layout
+from agqbench.data.readers.header import HEAD_ROWS, read_header, usual_length
 from agqbench.data.readers.text import text_blocks
 from agqbench.support.arrays import Ints
 from agqbench.support.errors import AgqbenchError
 
 # The earlier wins a tie: commas also occur within numbers and text.
 _DELIMITERS = "\t;|,"
+_CHARACTERS_TRIED = 200_000
 _BLOCK_BYTES = 8 * 1024**2
 
 
-def read_delimited(path: Path, encoding: str) -> RawTable:
-    blocks = text_blocks(path, encoding)
+def read_delimited(path: Path, options: ReadOptions) -> RawTable:
+    blocks = text_blocks(path, options.encoding)
     head = next(blocks, "")
     check_size(0, max(map(head.partition("\n")[0].count, _DELIMITERS)))
     delimiter = _delimiter(head)
+    if delimiter == " ":
+        head, blocks, delimiter = _with_tabs(head), map(_with_tabs, blocks), "\t"
     rows, ends = _head(head, delimiter)
-    at = layout.find_header(rows)
-    header = _fit_header(rows[at], rows[at + 1 :])
-    body = chain([head.split("\n", ends[at])[-1]], blocks)
-    columns, lines = _parse(_gather(body, len(header)), delimiter, len(header), ends[at] + 1)
-    cells, lines = layout.trim(header, columns, lines, "line")
-    shown = shown_decimal(cells)
-    custom = "," if delimiter == ";" else "."
-    return RawTable(cells, lines, "line", delimiter, shown or custom, shown is not None)
+    header = read_header(rows, options.header)
+    above, width = [0, *ends][header.start], len(header.names)
+    body = chain([head.split("\n", above)[-1]], blocks)
+    raw = layout.trim(header, *_parse(_gather(body, width), delimiter, width, above + 1), "line")
+    shown = shown_decimal(raw.cells)
+    decimal = shown or ("," if delimiter == ";" else ".")
+    return replace(raw, delimiter=delimiter, decimal=decimal, decimal_is_certain=bool(shown))
 
 
 def _delimiter(head: str) -> str:
-    """The separator that cuts the most rows to one length."""
-    even_rows = {each: layout.usual_length(_head(head, each)[0])[1] for each in _DELIMITERS}
-    return max(even_rows, key=even_rows.__getitem__) if any(even_rows.values()) else ","
+    """The separator that cuts the most rows to one length. Blanks, which any text has, must do
+    better than the others on both counts."""
+    shapes = {each: usual_length(_head(head, each)[0]) for each in _DELIMITERS}
+    best = max(shapes, key=lambda each: shapes[each].rows)
+    by_blanks = usual_length(_head(_with_tabs(head[:_CHARACTERS_TRIED]), "\t")[0])
+    if by_blanks.rows > shapes[best].rows and by_blanks.cells > shapes[best].cells:
+        return " "
+    return best if shapes[best].rows else ","
+
+
+def _with_tabs(block: str) -> str:
+    """One tab for each run of blanks between two values."""
+    text = pc.replace_substring_regex(pa.array([block]), r"(?m)^[ \t]+|[ \t]+$", "")
+    value = r'((?:"[^"\n]*")+|[^ \t\n]+)(?:[ \t]+|(\n))'
+    text = pc.replace_substring_regex(text, value, "\\1\t\\2")
+    return text[0].as_py().replace("\t\n", "\n")
 
 
 def _head(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:
@@ -53,19 +71,10 @@ def _head(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows, ends = [], []
     with suppress(csv.Error):  # An endless field; the full parse says where.
-        for row in islice(reader, layout.HEAD_ROWS):
+        for row in islice(reader, HEAD_ROWS):
             rows.append(row)
             ends.append(reader.line_num)
     return rows, ends
-
-
-def _fit_header(header: list[str], rows: list[list[str]]) -> list[str]:
-    """Allow for a separator at the end of the header alone, or of every row but the header."""
-    length, count = layout.usual_length(rows)
-    surplus = chain(header[length:], *(row[len(header) : length] for row in rows))
-    if count and not layout.count_filled(list(surplus)):
-        return (header + [""] * length)[:length]
-    return header
 
 
 def _gather(blocks: Iterator[str], width: int) -> bytearray:

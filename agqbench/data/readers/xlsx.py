@@ -3,8 +3,10 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -17,11 +19,14 @@ from python_calamine import (
 )
 
 from agqbench.data.numerals import shown_decimal
+from agqbench.data.options import ReadOptions
 from agqbench.data.raw import RawTable, check_size
 from agqbench.data.readers import layout
+from agqbench.data.readers.header import HEAD_ROWS, read_header
+from agqbench.data.spelling import find_column
 from agqbench.support import limits
 from agqbench.support.errors import AgqbenchError, unknown_name
-from agqbench.support.text import as_text
+from agqbench.support.text import as_text, listed
 
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
 _BLOCK_BYTES = 1024**2
@@ -31,36 +36,67 @@ _MOST_PACKING = 200
 _UNPACKED_BYTES_ALWAYS_READ = 50 * 1024**2
 
 
-def read_xlsx(path: Path, sheet: str | None) -> RawTable:
+def read_xlsx(path: Path, options: ReadOptions, needed: Collection[str]) -> RawTable:
     try:
         _check_unpacked_size(path)
         with CalamineWorkbook.from_path(path) as workbook:
-            rows, first = _rows(workbook, sheet)
+            sheet, notes = _choose_sheet(workbook, options.sheet, needed)
+            rows, first = _unmerged(sheet, *sheet.start), sheet.start[0] + 1
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise AgqbenchError(
             f"this is not a readable xlsx file ({error}). Save it again, without a password."
         ) from None
-    head = [list(map(as_text, row)) for row in rows[: layout.HEAD_ROWS]]
-    at = layout.find_header(head)
-    grid = rows[at + 1 :]
+    header = read_header(_as_texts(rows[:HEAD_ROWS]), options.header)
+    grid = rows[header.start :]
     columns = [pd.Series(column, dtype=object) for column in grid.T]
-    cells, lines = layout.trim(head[at], columns, first + at + 1 + np.arange(len(grid)), "row")
-    shown = shown_decimal(cells)
-    cells = pd.DataFrame({name: _typed(cells[name]) for name in cells})
-    return RawTable(cells, lines, "row", decimal=shown or ".", decimal_is_certain=bool(shown))
+    raw = layout.trim(header, columns, first + header.start + np.arange(len(grid)), "row")
+    shown = shown_decimal(raw.cells)
+    return replace(
+        raw,
+        cells=pd.DataFrame({name: _typed(cells) for name, cells in raw.cells.items()}),
+        decimal=shown or ".",
+        decimal_is_certain=bool(shown),
+        notes=[*notes, *raw.notes],
+    )
 
 
-def _rows(workbook: CalamineWorkbook, wanted: str | None) -> tuple[np.ndarray, int]:
-    """The rows of the named sheet, or of the first that shows a table, and where they start."""
+def _choose_sheet(
+    workbook: CalamineWorkbook, wanted: str | None, needed: Collection[str]
+) -> tuple[Any, list[str]]:
+    """The named sheet; or the first with a table, unless only another has what is needed."""
     if wanted is not None and wanted not in workbook.sheet_names:
         raise AgqbenchError(unknown_name("sheet", wanted, workbook.sheet_names))
-    for about in workbook.sheets_metadata:
-        is_shown = (about.visible, about.typ) == (SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet)
-        if about.name == wanted or (wanted is None and is_shown):
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
-            if sheet.start and (wanted or min(sheet.height, sheet.width) > 1):
-                return _unmerged(sheet, *sheet.start), sheet.start[0] + 1
-    raise AgqbenchError("no sheet holds a table: a header, and rows under it.")
+    shown = SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet
+    names = [each.name for each in workbook.sheets_metadata if (each.visible, each.typ) == shown]
+    sheets = (
+        workbook.get_sheet_by_name(name, load_merged_cells=True)
+        for name in ([wanted] if wanted else names)
+    )
+    tables = (sheet for sheet in sheets if min(sheet.height, sheet.width) > 1)
+    first = next(tables, None)
+    if first is None:
+        raise AgqbenchError("no sheet holds a table: a header, and rows under it.")
+    if wanted or len(names) == 1:
+        return first, []
+    found = (
+        [first]
+        if _has_columns(first, needed)
+        else [each for each in tables if _has_columns(each, needed)]
+    )
+    if len(found) > 1:
+        which = listed([repr(each.name) for each in found])
+        raise AgqbenchError(f"the sheets {which} could each be the table. Name one with `sheet`.")
+    (chosen,) = found or [first]
+    return chosen, [f"read the sheet {chosen.name!r}. For another, set `sheet`."]
+
+
+def _has_columns(sheet: CalamineSheet, needed: Collection[str]) -> bool:
+    names = read_header(_as_texts(sheet.to_python(nrows=HEAD_ROWS)), has_header=True).names
+    return all(find_column(name, names) for name in needed)
+
+
+def _as_texts(rows: Iterable[Iterable[object]]) -> list[list[str]]:
+    return [[as_text(cell) for cell in row] for row in rows]
 
 
 def _unmerged(sheet: CalamineSheet, top: int, left: int) -> np.ndarray:
