@@ -8,7 +8,7 @@ WEKA_EXAMPLES ?= /usr/share/doc/weka/examples
 DATA = $(if $(DATA_DIR),--data-dir "$(DATA_DIR)")
 PEERS = --peers "$(or $(PEERS_DIR),$(error set PEERS_DIR))" --weka-jar "$(WEKA_JAR)"
 
-.PHONY: run test uci reference conformance bench scale install-check
+.PHONY: run test uci reference conformance bench scale install-check floors
 
 run: $(VENV)/.run
 	$(BIN)/agqbench run configs/quick.yaml
@@ -44,6 +44,9 @@ scale: $(VENV)/.dev
 
 install-check: $(VENV)/.dev
 	PYTHON="$(abspath $(BIN))/python" scripts/check_install.sh
+
+floors:
+	PYTHON="$(PYTHON)" scripts/check_floors.sh
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,6 +1,10 @@
 """The command line. Commands parse, call and print; they import heavy modules only when run."""
 
+import io
 import logging
+import signal
+import sys
+import threading
 from typing import Any
 
 import click
@@ -34,5 +38,12 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Active learning with generalized queries: run experiments, or interview an expert."""
+    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):  # A console need not have every character.
+            stream.reconfigure(errors=errors)
+    if threading.current_thread() is threading.main_thread():
+        # A plain `kill` ends a command as Ctrl-C does, so that it tidies up.
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, before))
     # Warnings are plain sentences. Left without a handler, the OpenML client would set its own.
     logging.root.addHandler(logging.lastResort or logging.NullHandler())

@@ -1,7 +1,6 @@
 """agqbench ask"""
 
 import csv
-import io
 import json
 import shlex
 import sys
@@ -119,8 +118,10 @@ def ask(
 
 
 def _prepare_input() -> None:
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")  # Such an answer is unclear, and is asked again.
+    if sys.stdin is None or sys.stdout is None:
+        raise AgqbenchError(
+            "standard input or output is closed. Use a terminal, or pipe answers in."
+        )
     if sys.stdin.isatty():
         with suppress(ImportError):
             import_module("readline")  # Gives `input` the arrow keys.

@@ -5,8 +5,9 @@ import os
 import re
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator, MutableMapping
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +15,29 @@ from typing import Any
 
 from agqbench.support.errors import AgqbenchError
 
-SECONDS_TO_ANSWER = 8.0
+SECONDS_TO_CONNECT = 3.0
+SECONDS_TO_ANSWER = 15.0
 SECONDS_TO_DOWNLOAD = 120.0
+PAUSES = 0.5, 1.0, 2.0
+"""Before each further try."""
+_MOST_SILENCES = 2
+_BUSY = 107  # OpenML's code for a database that does not answer.
 
 
 class UnreachableError(AgqbenchError):
     """OpenML as a whole is out of reach, so asking for another data set is of no use."""
+
+
+class _Hiccup(AgqbenchError):
+    """A fault that may pass."""
+
+
+class _Dropped(_Hiccup, UnreachableError):
+    pass
+
+
+class _Silence(_Dropped):
+    pass
 
 
 @dataclass(frozen=True)
@@ -36,8 +54,8 @@ def downloading(openml_id: int) -> Iterator[Download]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         with _client(Path(folder)) as openml:
             get = openml.datasets.get_dataset
-            _call(lambda: get(openml_id, download_data=False), SECONDS_TO_ANSWER)
-            found = _call(lambda: get(openml_id, download_data=True), SECONDS_TO_DOWNLOAD)
+            _retried(lambda: get(openml_id, download_data=False), SECONDS_TO_ANSWER)
+            found = _retried(lambda: get(openml_id, download_data=True), SECONDS_TO_DOWNLOAD)
         ignore = [found.row_id_attribute, *(found.ignore_attribute or ())]
         yield Download(
             Path(found.data_file), found.default_target_attribute, [*filter(None, ignore)]
@@ -84,9 +102,56 @@ def _overriding(settings: MutableMapping[str, Any], changes: dict[str, Any]) -> 
         settings.update(before)
 
 
-def _call(request: Callable[[], Any], seconds: float) -> Any:
-    from openml.exceptions import OpenMLServerException
+def _retried(request: Callable[[], Any], seconds: float) -> Any:
+    silences = 0
+    for pause in PAUSES:
+        try:
+            return _once(request, seconds)
+        except _Hiccup as fault:
+            silences += isinstance(fault, _Silence)
+            if silences == _MOST_SILENCES:
+                raise
+            time.sleep(pause)
+    return _once(request, seconds)
 
+
+def _once(request: Callable[[], Any], seconds: float) -> Any:
+    import requests
+    from openml.exceptions import OpenMLHashException, OpenMLServerException
+
+    outcome = _in_background(request)
+    is_slow = not wait([outcome], min(seconds, SECONDS_TO_CONNECT)).done
+    if is_slow and not _is_connectable() and not outcome.done():
+        raise UnreachableError("OpenML cannot be reached.")
+    try:
+        return outcome.result(seconds)
+    except TimeoutError:
+        raise _Silence(f"OpenML did not answer within {seconds:g} seconds.") from None
+    except OpenMLServerException as error:
+        fault = _Hiccup if error.code == _BUSY else AgqbenchError
+        raise fault(f"OpenML says: {error.message:.200}.") from None
+    except requests.ConnectionError:
+        raise _Dropped("OpenML cannot be reached.") from None
+    except (OpenMLHashException, requests.exceptions.ChunkedEncodingError):
+        raise _Hiccup("the download from OpenML was cut short or damaged.") from None
+    except Exception as error:  # The client lets through whatever its own libraries raise.
+        if status := re.search(r"Status code: (\d+)", str(error)):  # The rest is a web page.
+            raise _Hiccup(f"OpenML answered with HTTP status {status[1]}.") from None
+        raise _Hiccup(f"OpenML failed: {' '.join(str(error).split()):.200}.") from None
+
+
+def _is_connectable() -> bool:
+    """Tells a slow server, which is worth the wait, from a network that swallows every packet."""
+    import openml
+    import requests
+
+    timeouts = SECONDS_TO_CONNECT, 0.01
+    probe = _in_background(lambda: requests.head(openml.config.server, timeout=timeouts))
+    is_done = wait([probe], SECONDS_TO_CONNECT + 1).done  # Looking up a name has no timeout.
+    return bool(is_done) and not isinstance(probe.exception(), requests.ConnectTimeout)
+
+
+def _in_background(request: Callable[[], Any]) -> "Future[Any]":
     outcome: Future[Any] = Future()
 
     def work() -> None:
@@ -96,18 +161,4 @@ def _call(request: Callable[[], Any], seconds: float) -> Any:
             outcome.set_exception(error)
 
     threading.Thread(target=work, daemon=True).start()  # A stuck daemon does not hold up the exit.
-    try:
-        return outcome.result(seconds)
-    except TimeoutError:
-        raise UnreachableError(f"OpenML did not answer within {seconds:g} seconds.") from None
-    except OpenMLServerException as error:
-        raise AgqbenchError(f"OpenML says: {error.message:.200}.") from None
-    except Exception as error:  # The client lets through whatever its own libraries raise.
-        kinds = {kind.__name__ for kind in type(error).__mro__}
-        if "ConnectionError" in kinds:
-            raise UnreachableError("OpenML cannot be reached.") from None
-        if kinds & {"OpenMLHashException", "ChunkedEncodingError"}:
-            raise AgqbenchError("the download from OpenML was cut short or damaged.") from None
-        if status := re.search(r"Status code: (\d+)", str(error)):  # The rest is a web page.
-            raise AgqbenchError(f"OpenML answered with HTTP status {status[1]}.") from None
-        raise AgqbenchError(f"OpenML failed: {' '.join(str(error).split()):.200}.") from None
+    return outcome

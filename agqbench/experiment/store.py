@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 import pandas as pd
 from filelock import FileLock
-from pydantic import ValidationError
+from pydantic import TypeAdapter
 
 from agqbench.experiment.manifest import FORMAT, Manifest, Origin, manifest_of
+from agqbench.support import limits
 from agqbench.support.csv_files import write_frame
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.files import write_text
@@ -30,6 +33,9 @@ QUESTION_FIELDS = (
 )
 _OUTDATED = "This report is out of date: the results have changed. Run agqbench report again."
 Columns = dict[str, list[Any]]
+_NUMBERS = list[float | None]
+_TYPES: dict[str, Any] = dict.fromkeys(["queries", "query", "conditions", "dont_cares"], list[int])
+_TYPES |= {"question": list[str], "answer": list[str], "counted": list[bool]}
 
 
 class Record(TypedDict):
@@ -70,7 +76,22 @@ class Store:
         return sorted(int(path.stem) for path in paths if path.stem.isdecimal())
 
     def get(self, key: str, repeat: int) -> Record:
-        return self._read(self._path(key, repeat))
+        with _reading(self._path(key, repeat)) as record:
+            for part, names in (("curve", ("queries", *METRICS)), ("questions", QUESTION_FIELDS)):
+                columns = [
+                    _checker(name).validate_python(record[part][name], strict=True)
+                    for name in names
+                ]
+                if len(set(map(len, columns))) > 1:
+                    raise ValueError("its columns differ in length")
+            points = record["curve"]["queries"]
+            if points != [*range(max(len(points), 1))] or max(
+                record["questions"]["query"], default=0
+            ) > len(points):
+                raise ValueError("its queries are out of order")
+            if "origin" in record:
+                Origin.model_validate(record["origin"]).entry["missing"]
+            return record
 
     @property
     def exists(self) -> bool:
@@ -79,10 +100,24 @@ class Store:
     def read_manifest(self) -> Manifest:
         if not self.manifest_path.exists():
             return self.rebuilt_manifest()
-        try:
-            return Manifest.model_validate(self._read(self.manifest_path))
-        except ValidationError:
-            raise AgqbenchError(f"{self.manifest_path} is not an agqbench manifest.") from None
+        with _reading(self.manifest_path) as content:
+            manifest = Manifest.model_validate(content)
+            origins = [manifest.origin(series) for series in manifest.series]
+            is_sound = all(
+                0 < each.series.repeats <= limits.REPEATS
+                and 0 < each.series.queries <= limits.QUERIES
+                and 0 < each.dataset.test_rows < each.dataset.rows
+                and each.dataset.attributes > 0
+                and (each.series.key + each.series.ceiling_key).replace("-", "").isalnum()
+                for each in origins
+            )
+            if (
+                not is_sound
+                or not manifest.strategies
+                or not all(each.oracle["use"] for each in manifest.strategies)
+            ):
+                raise ValueError("its parts do not fit")
+            return manifest
 
     def rebuilt_manifest(self) -> Manifest:
         """From the records alone, the newest last."""
@@ -150,16 +185,24 @@ class Store:
             if self.has(key, repeat):
                 yield repeat, self.get(key, repeat)
 
-    @staticmethod
-    def _read(path: Path) -> Any:
-        try:
-            content = json.loads(path.read_bytes())
-            is_newer = content["format"] > FORMAT
-        except (ValueError, KeyError, TypeError):
-            raise AgqbenchError(f"{path} is damaged. Delete it and run the config again.") from None
-        if is_newer:
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Any]:
+    """Yield a file's content. If the block finds that of the wrong shape, name the file."""
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] > FORMAT:
             raise AgqbenchError(f"{path} was written by a newer agqbench. Upgrade to read it.")
-        return content
+        yield content
+    except AgqbenchError:
+        raise
+    except (ValueError, LookupError, TypeError, StopIteration, RecursionError):
+        raise AgqbenchError(f"{path} is damaged. Delete it and run the config again.") from None
+
+
+@cache
+def _checker(column: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_TYPES.get(column, _NUMBERS))
 
 
 class _Rows:

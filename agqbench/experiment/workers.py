@@ -1,18 +1,13 @@
 """Jobs spread over processes, so that a failure costs only the job that failed."""
 
-import os
-import signal
-import threading
-import time
 import traceback
 import uuid
-import warnings
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import delayed
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from agqbench.experiment.fingerprint import is_installed
@@ -20,6 +15,7 @@ from agqbench.experiment.plan import DataHandle, Job
 from agqbench.experiment.store import Record
 from agqbench.experiment.trial import Trial, run_trial
 from agqbench.support.errors import AgqbenchError, notify
+from agqbench.support.processes import local_workers, spread
 
 Finished = tuple[Job, Record | str]
 """A job with its record, or with why it failed."""
@@ -28,13 +24,10 @@ Finished = tuple[Job, Record | str]
 class LocalWorkers:
     def __init__(self, workers: int) -> None:
         self._workers = workers
-        # joblib reuses workers that were set up alike, and they would hold an earlier run's code.
-        self._set_up = os.getpid(), uuid.uuid4().hex
+        self._run = uuid.uuid4().hex
 
     def run(self, jobs: Sequence[Job]) -> Generator[Finished, None, None]:
-        with parallel_config(
-            "loky", inner_max_num_threads=1, initializer=_follow_parent, initargs=self._set_up
-        ):
+        with local_workers(self._run):
             yield from run_jobs(jobs, self._workers, TerminatedWorkerError)
 
 
@@ -63,12 +56,9 @@ def _spread(waiting: deque[Job], running: dict[int, Job], workers: int) -> Itera
             running[id(job)] = job
             yield delayed(_attempt)(id(job), job.data, job.trial)
 
-    parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, mmap_mode="c")
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # After Ctrl-C.
-        with closing(parallel(calls())) as outcomes:
-            for ticket, outcome in outcomes:
-                yield running.pop(ticket), outcome
+    with closing(spread(calls(), workers)) as outcomes:
+        for ticket, outcome in outcomes:
+            yield running.pop(ticket), outcome
 
 
 def _attempt(ticket: int, data: DataHandle, trial: Trial) -> tuple[int, Record | str]:
@@ -92,15 +82,3 @@ def _place(error: BaseException) -> str:
     ]
     frame = (theirs or frames)[-1]
     return f"{Path(frame.filename).name}, line {frame.lineno}"
-
-
-def _follow_parent(parent: int, run: str) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -1,6 +1,5 @@
 """Text and grids on the terminal, in which users' words stay words."""
 
-import io
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -16,8 +15,6 @@ _WIDEST_CELL = 28
 
 class Screen:
     def __init__(self) -> None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
         self._console = Console()
 
     def say(self, text: str = "", style: str = "", wrap: bool = True) -> None:

@@ -2,7 +2,10 @@
 
 import codecs
 import datetime
+import io
 import math
+import tempfile
+import traceback
 from collections.abc import Callable, Collection
 from decimal import Decimal
 from pathlib import Path
@@ -41,8 +44,11 @@ def writer_for(path: Path) -> Callable[[Output], None]:
         raise AgqbenchError(f"--out: {unknown_name('file type', path.suffix, writers)}")
 
     def write(output: Output) -> None:
-        with replacing(path) as draft:
-            writers[path.suffix.lower()](output, draft)
+        try:
+            with replacing(path) as draft:
+                writers[path.suffix.lower()](output, draft)
+        except OSError as error:
+            raise AgqbenchError(f"cannot write {path}: {error.strerror or error}.") from None
 
     return write
 
@@ -87,16 +93,25 @@ def _parquet(output: Output, path: Path) -> None:
 
 def _xlsx(output: Output, path: Path) -> None:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     limits.check(len(output.added), _SHEET_ROWS, "rows in one sheet", "Write CSV or parquet.")
     columns = {name: _typed(output, name) for name in output.raw.names} | dict(output.added.items())
-    with Workbook(
-        path, {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
-    ) as book:
+    packed = io.BytesIO()  # A zip file on a full disk would complain again when it is collected.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        options = dict.fromkeys(["constant_memory", "remove_timezone", "use_zip64"], True)
+        book = Workbook(packed, {**options, "tmpdir": scratch})
         sheet = _Worksheet(book)
         sheet.append([output.raw.twins.get(name, name) for name in columns])
         for row in zip(*(cells.tolist() for cells in columns.values()), strict=True):
             sheet.append(row)
+        try:
+            book.close()
+        except FileCreateError as error:
+            cause = error.args[0]
+            traceback.clear_frames(cause.__traceback__)  # Closes the zip file while it can be.
+            raise cause from None
+    path.write_bytes(packed.getbuffer())
 
 
 class _Worksheet:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
+from pydantic import ConfigDict, field_validator
 from pydantic_core import from_json, to_json
 
 from agqbench import __version__
@@ -26,8 +27,10 @@ from agqbench.loop.snapshot import (
     task_from_lines,
     task_lines,
 )
+from agqbench.questions.condition import Condition
 from agqbench.questions.query import Answer, Exchange, Query
 from agqbench.support.errors import AgqbenchError
+from agqbench.support.settings import Settings
 
 FORMAT = 1
 _HEADER = {"type": "agqbench-journal", "format": FORMAT}
@@ -56,6 +59,29 @@ class Entry(NamedTuple):
     table: int
     """How many snapshots the journal held at the time."""
     classes: tuple[str, ...]
+
+
+class _StepLine(Settings):
+    model_config = ConfigDict(extra="ignore")
+    number: int
+    answer: Any
+    kind: Any
+    conditions: list[tuple[str, str] | tuple[str, str, Any]]
+    about: str | None
+    row: RowRecord | None
+    expert: str | None = None
+
+    @field_validator("answer")
+    @classmethod
+    def _is_an_answer(cls, given: Any) -> Any:
+        shares = list(given.values()) if isinstance(given, dict) else [None]
+        if isinstance(given, str | bool | None) or {*map(type, shares)} in (
+            {int},
+            {float},
+            {int, float},
+        ):
+            return given
+        raise ValueError("give a class, true or false, or a number for each class named")
 
 
 class Journal:
@@ -207,6 +233,7 @@ class Journal:
                     raise ValueError(_JOINED)
             case "setup":
                 self.setup, self.setup_line = Setup.from_line(line), line
+                line |= {key: dict(line.get(key, {})) for key in ("resolved", "versions")}
             case "column":
                 columns.append(packed(line))
             case "table" if self.setup_line:
@@ -214,13 +241,19 @@ class Journal:
                 self.tables += 1
                 columns.clear()
             case "answer" | "skip" if self.task:
-                row = None if line["row"] is None else RowRecord.from_line(line["row"])
-                position = None if row is None else row.position
-                query = Query(line["kind"], line["conditions"], line["about"], position)
-                answer = Answer(line["answer"]) if line["type"] == "answer" else None
-                if int(line["number"]) in self.entries:
-                    raise ValueError(f"number {line['number']} comes twice, as if {_JOINED}")
-                self._add(Step(int(line["number"]), query, answer, line.get("expert")), row)
+                found = _StepLine.parse(line)
+                query = Query(
+                    found.kind,
+                    tuple(Condition(*each) for each in found.conditions),
+                    found.about,
+                    found.row.position if found.row else None,
+                )
+                answer = None if found.answer is None else Answer(found.answer)
+                if (answer is None) != (line["type"] == "skip"):
+                    raise ValueError("an answer needs a value, and a skip has none")
+                if found.number in self.entries:
+                    raise ValueError(f"number {found.number} comes twice, as if {_JOINED}")
+                self._add(Step(found.number, query, answer, found.expert), found.row)
             case "undo":
                 self.entries.pop(line["number"], None)
             case other:

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -35,10 +35,6 @@ class RowRecord(NamedTuple):
         ids = {name: column[row] for name, column in task.identifiers.items()}
         copies = np.count_nonzero(_differences(table.values, table.values[row]) == 0)
         return cls(int(row), ids, values, int(copies))
-
-    @classmethod
-    def from_line(cls, row: Mapping[str, Any]) -> "RowRecord":
-        return cls(int(row["position"]), dict(row["ids"]), dict(row["values"]), int(row["copies"]))
 
     def find(self, task: Task, taken: Container[int | None]) -> int | None:
         """By ID and values; else by ID, allowing for corrected typos; else by values alone."""

@@ -34,6 +34,12 @@ def task_from_lines(columns: Sequence[Fields], summary: Fields) -> Task:
         raise ValueError("a column is missing")
     if any(len(column["values"]) != summary["rows"] for column in columns):
         raise ValueError("a column has the wrong number of rows")
+    names = [*summary["classes"], *(column["name"] for column in others), summary["target"] or ""]
+    names += [name for column in others for name in column.get("categories") or ()]
+    if not all(isinstance(name, str) for name in names):
+        raise ValueError("a name is not text")
+    if not 2 <= len(summary["classes"]) == len(summary["class_values"]):
+        raise ValueError("a class is missing")
     features = [column for column in others if column["role"] == "feature"]
     values = np.empty((summary["rows"], len(features)))
     attributes = []
@@ -46,8 +52,8 @@ def task_from_lines(columns: Sequence[Fields], summary: Fields) -> Task:
     positive = None if summary["positive"] is None else classes.index(summary["positive"])
     return Task(
         Table(tuple(attributes), values),
-        Labels(classes, codes, positive, tuple(summary["class_values"])),
-        summary["target"],
+        Labels(classes, codes, positive, tuple(map(plain, summary["class_values"]))),
+        summary["target"] or None,
         {column["name"]: column["values"] for column in others if column["role"] == "id"},
     )
 

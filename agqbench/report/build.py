@@ -4,18 +4,20 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count, delayed
 
 from agqbench.experiment.store import Store
 from agqbench.report import pages
 from agqbench.report.contents import Report
 from agqbench.report.study import Study
-from agqbench.report.style import Chart
+from agqbench.report.style import CHART_SUFFIXES, Chart
 from agqbench.report.summary import summary
+from agqbench.report.table import TABLE_SUFFIXES
 from agqbench.report.trials import Until
 from agqbench.support.csv_files import write_frame
 from agqbench.support.errors import AgqbenchError
-from agqbench.support.files import write_text
+from agqbench.support.files import remove_drafts, write_text
+from agqbench.support.processes import local_workers, spread
 
 CHARTS_PER_WORKER = 5
 """Fewer do not repay the start of a process."""
@@ -46,12 +48,17 @@ def build_report(
         strategies=strategies,
     )
     report = Report(study)
+    names = [f"tables/{table.name}{suffix}" for table in report.tables for suffix in TABLE_SUFFIXES]
+    names += [
+        f"figures/{chart.name}{suffix}" for chart in report.charts for suffix in CHART_SUFFIXES
+    ]
+    _claim(folder, names)
     write_frame(summary(report.questions), folder / "summary.csv")
-    written = [path for table in report.tables for path in table.write(folder / "tables")]
-    written += [path for paths in _draw(report.charts, folder / "figures") for path in paths]
+    for table in report.tables:
+        table.write(folder / "tables")
+    _draw(report.charts, folder / "figures")
     write_text(pages.html(report, folder / "figures"), folder / "report.html")
     write_text(pages.markdown(report), folder / "report.md")
-    _remove_stale(folder, written)
     return report
 
 
@@ -70,17 +77,23 @@ def results_folders(path: Path) -> list[Path]:
     return found
 
 
-def _draw(charts: Sequence[Chart], folder: Path) -> list[list[Path]]:
+def _draw(charts: Sequence[Chart], folder: Path) -> None:
     workers = max(1, min(cpu_count(), len(charts) // CHARTS_PER_WORKER))
-    # A worker that is reused keeps the working directory it started in.
-    return Parallel(workers)(delayed(chart.write)(folder.absolute()) for chart in charts)
+    try:
+        with local_workers():
+            # A worker that is reused keeps the working directory it started in.
+            list(spread((delayed(chart.write)(folder.absolute()) for chart in charts), workers))
+    finally:
+        remove_drafts(folder)
 
 
-def _remove_stale(folder: Path, written: Sequence[Path]) -> None:
-    """Delete what the last report wrote and this one did not. Users' own files stay."""
+def _claim(folder: Path, names: Sequence[str]) -> None:
+    """Delete what earlier reports wrote and this one will not. Users' own files stay.
+
+    The index comes before the files, so that an interrupted report leaves none unlisted.
+    """
     index = folder / _INDEX
-    names = [f"{path.parent.name}/{path.name}" for path in written]
-    earlier = index.read_text(encoding="utf-8").split() if index.exists() else []
+    earlier = index.read_text(encoding="utf-8", errors="replace").split() if index.exists() else []
     stale = set(earlier) - set(names)
     for path in [*folder.glob("tables/*"), *folder.glob("figures/*")]:
         if path.relative_to(folder).as_posix() in stale:

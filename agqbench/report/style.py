@@ -31,6 +31,7 @@ _MARKERS = "osD^vPX<>p*"
 _DASHES = ((), (5, 1.5), (5, 1.5, 1, 1.5), (), (2.5, 1.2), (), (1, 1.2))
 # Without a date or a version, the same results give the same bytes.
 _UNSTAMPED = {".png": {"Software": None}, ".pdf": {"CreationDate": None}}
+CHART_SUFFIXES = tuple(_UNSTAMPED)
 _SETTINGS: Keywords = {
     "axes.linewidth": 0.6,
     "axes.spines.right": False,
@@ -126,7 +127,7 @@ class Chart:
     caption: str
     draw: Callable[[], Figure]
 
-    def write(self, folder: Path, suffixes: Collection[str] = _UNSTAMPED) -> list[Path]:
+    def write(self, folder: Path, suffixes: Collection[str] = CHART_SUFFIXES) -> None:
         paths = [folder / f"{self.name}{suffix}" for suffix in suffixes]
         # Our settings and none of the user's, so that a figure is the same everywhere.
         with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
@@ -135,4 +136,3 @@ class Chart:
             for path in paths:
                 with replacing(path) as draft:
                     figure.savefig(draft, metadata=_UNSTAMPED[path.suffix])
-        return paths

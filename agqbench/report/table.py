@@ -12,6 +12,8 @@ from agqbench.report.wording import BLANK, footnotes
 from agqbench.support.csv_files import write_frame
 from agqbench.support.files import write_text
 
+TABLE_SUFFIXES = ".csv", ".md", ".tex"
+
 
 class Cell(NamedTuple):
     text: str
@@ -102,9 +104,8 @@ class TextTable:
         ]
         return "\n".join(lines) + "\n"
 
-    def write(self, folder: Path, suffixes: Sequence[str] = (".csv", ".md", ".tex")) -> list[Path]:
-        paths = [folder / f"{self.name}{suffix}" for suffix in suffixes]
-        for path in paths:
+    def write(self, folder: Path, suffixes: Sequence[str] = TABLE_SUFFIXES) -> None:
+        for path in (folder / f"{self.name}{suffix}" for suffix in suffixes):
             if path.suffix == ".csv":
                 texts = [[cell.text for cell in row] for row in self.cells]
                 write_frame(pd.DataFrame(texts, columns=self.header, dtype=object), path)
@@ -112,4 +113,3 @@ class TextTable:
                 write_text(f"### {for_markdown(self.title)}\n\n{self.markdown()}", path)
             else:
                 write_text(self.latex(), path)
-        return paths

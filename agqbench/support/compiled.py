@@ -8,8 +8,9 @@ kernels of its own folder.
 
 import hashlib
 import inspect
-import logging
+import pickle
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -18,7 +19,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
+from agqbench.support.errors import notify
 from agqbench.support.files import cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -37,11 +40,13 @@ def kernel(function: Function, build: str = "") -> Function:
     Call it with one set of types, or name a `build` for each: processes that compile different
     types into one cache at the same moment could overwrite each other.
     """
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled: Any = numba.njit(**_OPTIONS)(function)
     folder = _cache_root() / _kernel_digest(Path(inspect.getfile(function)).parent) / build
     users_choice, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
-    with suppress(RuntimeError):  # Nowhere to write: every process compiles for itself.
-        compiled.enable_caching()
+    with suppress(RuntimeError, OSError):  # Nowhere to write: every process compiles for itself.
+        kept = _Cache(function)
+        if Path(kept.cache_path).is_relative_to(folder):  # numba would turn to __pycache__.
+            compiled._cache = kept
     _CONFIG.CACHE_DIR = users_choice
     return cast(Function, compiled)
 
@@ -51,8 +56,33 @@ def subkernel(function: Function) -> Function:
     return cast(Function, numba.njit(**SUBKERNEL_OPTIONS)(function))
 
 
+class _Cache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CacheFiles(self.cache_path, self._impl.filename_base, stamp)
+
+
+class _CacheFiles(IndexDataCacheFile):
+    """A file that is damaged or cannot be written costs a compilation, and nothing else."""
+
+    def save(self, key: Any, data: Any) -> None:
+        with suppress(OSError):  # Packed for its checksum: damaged machine code could still run.
+            super().save(key, zlib.compress(self._dump(data), 1))
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # Unpickling damaged bytes can raise anything.
+            return pickle.loads(zlib.decompress(super().load(key)))
+        return None
+
+    def _load_index(self) -> Any:
+        with suppress(Exception):
+            return dict(super()._load_index())
+        return {}
+
+
 def _cache_root() -> Path:
-    return Path(_CONFIG.CACHE_DIR or cache_dir()) / "kernels"
+    return Path(_CONFIG.CACHE_DIR or cache_dir()).absolute() / "kernels"
 
 
 @cache
@@ -72,9 +102,7 @@ class _Announcer(event.Listener):
         with suppress(OSError):
             if not marker.exists() or time.time() - marker.stat().st_mtime > _QUIET_SECONDS:
                 marker.touch()
-                logging.getLogger("agqbench").warning(
-                    "Compiling kernels. This happens once, and takes up to half a minute."
-                )
+                notify("Compiling kernels. This happens once, and takes up to half a minute.")
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -1,13 +1,16 @@
 """Classes named in a config: built-in ones by a short name, users' own as `module:Class`."""
 
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib import import_module, invalidate_caches
+from importlib import import_module, invalidate_caches, util
 from pathlib import Path
 from typing import Any
 
 from agqbench.support.errors import AgqbenchError, unknown_name
+
+_user_folders: set[Path] = set()
 
 
 def split_path(path: str) -> tuple[str, str]:
@@ -43,6 +46,7 @@ def _import_class(what: str, name: str, built_in: Mapping[str, str]) -> type:
             f"name a module, not a file: '{Path(module_name).stem}:{class_name}', with the file "
             "beside the config."
         )
+    _check_not_shadowed(module_name.partition(".")[0])
     try:
         module = import_module(module_name)
     except Exception as error:
@@ -57,8 +61,25 @@ def _import_class(what: str, name: str, built_in: Mapping[str, str]) -> type:
     return found
 
 
+def _check_not_shadowed(top: str) -> None:
+    """A user's folder is last on the path, so Python's own modules and libraries win over it."""
+    for folder in (each for each in _user_folders if str(each) in sys.path):
+        files = {path.stem: path for path in folder.glob("*.py")}
+        if top not in files or top == "agqbench":
+            continue
+        spec = util.find_spec(top)
+        if not (spec and spec.origin and Path(spec.origin).resolve() == files[top].resolve()):
+            raise AgqbenchError(
+                f"{files[top]} is hidden by another module named {top!r}. Rename it."
+            )
+        for name in files.keys() & sys.stdlib_module_names:
+            if re.search(rf"^\s*(from|import) {name}\b", files[top].read_text("latin-1"), re.M):
+                raise AgqbenchError(f"{files[name]} is hidden by Python's own {name!r}. Rename it.")
+
+
 def allow_imports_from(folder: Path) -> None:
     """Last on the path, so that a stray file cannot stand in for a library."""
+    _user_folders.add(folder)
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
         invalidate_caches()

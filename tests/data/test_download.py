@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -33,7 +34,20 @@ class OpenML(BaseHTTPRequestHandler):
     def do_GET(self):
         server, is_file = self.server, self.path.endswith(".arff")
         server.requests.append(self.path)
-        if server.fault == "silence" or (server.fault == "stall" and is_file):
+        hiccup = server.hiccups.pop(0) if server.hiccups else None
+        if hiccup == "slow":
+            server.closing.wait(0.6)
+        if hiccup == "drop":
+            self.close_connection = True
+        elif hiccup == "503":
+            self.reply(503, b"<html><body>Busy</body></html>")
+        elif hiccup == "107":
+            self.reply(412, UNKNOWN.replace(b"111", b"107"))
+        elif (
+            hiccup == "silence"
+            or server.fault == "silence"
+            or (server.fault == "stall" and is_file)
+        ):
             server.closing.wait()
         elif server.fault == "503":
             self.reply(503, b"Service Unavailable")
@@ -62,6 +76,8 @@ def server(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), OpenML) as server:
         server.root = f"http://127.0.0.1:{server.server_port}"
         server.requests, server.fault, server.closing = [], None, threading.Event()
+        server.hiccups = []
+        monkeypatch.setattr(download, "PAUSES", (0, 0, 0))
         monkeypatch.setenv("AGQBENCH_OPENML_SERVER", f"{server.root}/api/v1/xml")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         for name in "XDG_CONFIG_HOME", "XDG_CACHE_HOME":
@@ -109,14 +125,14 @@ def test_a_failed_download_leaves_nothing_behind(server, tmp_path, monkeypatch, 
     assert len(load_dataset(1461)[0]) == 3
 
 
-def test_silence_is_waited_for_once(server, monkeypatch):
+def test_silence_is_waited_for_on_one_data_set_only(server, monkeypatch):
     monkeypatch.setattr(download, "SECONDS_TO_ANSWER", 0.5)
     server.fault = "silence"
     loader = DatasetLoader()
     for name in "sonar", "colic", "mushroom":
         with pytest.raises(AgqbenchError, match=f"{name} .* did not answer"):
             loader.load(name)
-    assert len(server.requests) <= 1
+    assert len(server.requests) <= 2
     assert len(loader.load("vote").target) == 435
 
 
@@ -132,3 +148,36 @@ def test_fetch_names_every_set_that_it_could_not_get(server):
     failure = str(CliRunner().invoke(datasets, ["--fetch"]).exception)
     assert failure.count("cannot be reached") == 9
     assert "spambase.arff" in failure
+
+
+@pytest.mark.parametrize("hiccup", ["503", "107", "drop", "silence", "slow"])
+@pytest.mark.parametrize("before", [[], [None]], ids=["description", "file"])
+def test_a_hiccup_costs_no_download(server, monkeypatch, hiccup, before):
+    monkeypatch.setattr(download, "SECONDS_TO_CONNECT", 0.3)
+    if hiccup == "silence":
+        monkeypatch.setattr(download, "SECONDS_TO_ANSWER", 1)
+        monkeypatch.setattr(download, "SECONDS_TO_DOWNLOAD", 1)
+    server.hiccups += [*before, hiccup]
+    loader = DatasetLoader()
+    assert [len(loader.load(number).target) for number in (1461, 1462)] == [3, 3]
+
+
+def test_an_unknown_data_set_is_asked_for_once(server):
+    server.fault = "unknown"
+    with pytest.raises(AgqbenchError, match="Unknown dataset"):
+        load_dataset(1461)
+    assert len(server.requests) == 1
+
+
+def test_a_network_that_swallows_packets_is_not_waited_for(monkeypatch):
+    """A listener whose queue is full ignores further connections, as such a network does."""
+    monkeypatch.setattr(download, "SECONDS_TO_CONNECT", 0.3)
+    with (
+        socket.create_server(("127.0.0.1", 0), backlog=0) as full,
+        socket.create_connection(full.getsockname()),
+    ):
+        monkeypatch.setenv(
+            "AGQBENCH_OPENML_SERVER", f"http://127.0.0.1:{full.getsockname()[1]}/api/v1/xml"
+        )
+        with pytest.raises(AgqbenchError, match="cannot be reached"):
+            load_dataset(1461)

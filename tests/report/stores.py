@@ -40,7 +40,7 @@ def write_store(folder, curves, *, ceiling=0.1, name="trial", repeats=None, budg
         Manifest(
             name=name,
             baseline=labels[0],
-            config={"name": name, "datasets": list(curves), "strategies": labels},
+            config={"seed": 0, "datasets": [{"label": each} for each in curves]},
             datasets=[*map(_dataset, curves)],
             unavailable=dict(unavailable),
             strategies=[_strategy(label, kinds[label]) for label in labels],
@@ -98,6 +98,6 @@ def _dataset(label):
 
 def _strategy(label, asks):
     leaks = "leaky" in label
-    oracle = {"trained_on": "all" if leaks else "train"}
+    oracle = {"use": asks, "trained_on": "all" if leaks else "train"}
     return StrategyInfo(label=label, use="agq", asks=asks, learner="bagged-c45", leaks=leaks,
                         options={"learner": "bagged-c45"}, oracle=oracle)  # fmt: skip

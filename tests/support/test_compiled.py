@@ -52,3 +52,24 @@ def test_an_edited_callee_is_never_stale(start):
 def test_kernels_run_without_a_writable_cache(start, tmp_path):
     (tmp_path / "file").touch()
     assert output(start(1, cache=tmp_path / "file" / "cache")())[0] == "2"
+    assert not list((tmp_path / "source").rglob("*.nb?"))
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize("damage", ["cut", "flipped", "unwritable"])
+def test_a_damaged_cache_costs_one_compilation(start, tmp_path, pattern, damage):
+    launch = start(1)
+    output(launch())
+    (path,) = (tmp_path / "cache").rglob(pattern)
+    content = path.read_bytes()
+    middle = len(content) // 2
+    if damage == "unwritable":
+        path.unlink()
+        path.mkdir()
+    else:
+        path.write_bytes(
+            content[:middle]
+            + (b"\xff" * 99 + content[middle + 99 :] if damage == "flipped" else b"")
+        )
+    assert output(launch()) == ["2", "0"]
+    assert output(launch()) == ["2", "0" if damage == "unwritable" else "1"]

@@ -27,8 +27,9 @@ def _tests(trees: Trees, index: int, attributes: Sequence[Attribute]) -> Iterato
     node = trees.nodes[index]
     attribute = attributes[node["attribute"]]
     if attribute.categories is None:
-        yield Condition(attribute.name, "<=", float(node["threshold"]))
-        yield Condition(attribute.name, ">", float(node["threshold"]))
+        threshold = float(node["threshold"] / trees.scales[node["attribute"]])
+        yield Condition(attribute.name, "<=", threshold)
+        yield Condition(attribute.name, ">", threshold)
     for category in attribute.categories or ():
         yield Condition(attribute.name, "=", category)
 

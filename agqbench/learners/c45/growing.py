@@ -28,6 +28,7 @@ from agqbench.learners.c45.layout import (
 from agqbench.learners.c45.pruning import leaf_cost, prune
 from agqbench.learners.c45.routing import add_counts, distribute, next_child
 from agqbench.learners.c45.splits import choose_split
+from agqbench.learners.c45.units import magnification
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import kernel, subkernel
 
@@ -47,6 +48,11 @@ def grow_trees(
     size = len(values) if is_bagged else np.maximum(weights, weights > 0).sum()
     n_classes = max(n_classes, 2)
     data, urn = prepare(values, arities, labels, n_classes, size), make_urn(weights)
+    scales = np.ones(len(arities))
+    for attribute in data.has_close_levels.nonzero()[0]:
+        levels = data.levels[attribute, : data.missing_bin[attribute]]
+        scales[attribute] = magnification(levels)
+        levels *= scales[attribute]
     # Two classes and whole weights have a build of their own, which counts in integers.
     is_simple = n_classes == 2 and data.is_complete and (is_bagged or (weights == 1).all())
     grow, weight = (_grow_simple, np.int32) if is_simple else (_grow_general, np.float64)
@@ -58,6 +64,7 @@ def grow_trees(
         capacity = room + len(seeds) * min(room // 8 + 16, 4096)
         trees = Trees(
             arities,
+            scales,
             np.empty(len(seeds) + 1, np.int64),
             np.empty(capacity, NODE),
             np.empty((capacity, n_classes)),
@@ -65,7 +72,9 @@ def grow_trees(
         grown = grow(data, work, urn, seeds, is_bagged, weights.astype(weight), trees)
         end = trees.roots[grown]
         batches.append(
-            Trees(arities, trees.roots[:grown], trees.nodes[:end], trees.probabilities[:end])
+            Trees(
+                arities, scales, trees.roots[:grown], trees.nodes[:end], trees.probabilities[:end]
+            )
         )
         seeds = seeds[grown:]
         room *= 2 if work.usage[0]["overflowed"] else 1
@@ -99,8 +108,8 @@ def _joined(batches: list[Trees]) -> Trees:
         batch.roots[:] += offset
         batch.nodes["first_child"] += offset
         offset += len(batch.nodes)
-    arities, *parts = zip(*batches, strict=True)
-    return Trees(arities[0], *map(np.concatenate, parts))
+    arities, scales, *parts = zip(*batches, strict=True)
+    return Trees(arities[0], scales[0], *map(np.concatenate, parts))
 
 
 def _grow_until_full(

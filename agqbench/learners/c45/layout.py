@@ -141,6 +141,8 @@ def count_of(n_classes: int | None) -> Any:
 
 class Trees(NamedTuple):
     arities: Ints
+    scales: Floats
+    """Thresholds are for values times these."""
     roots: Ints
     nodes: Records
     probabilities: Floats

@@ -6,6 +6,7 @@ import numpy as np
 
 from agqbench.learners.c45.bits import ONE, WORD, ZERO, lowest_bit, unsigned
 from agqbench.learners.c45.layout import EPSILON, LEAF, Records, Trees
+from agqbench.learners.c45.units import magnified
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import kernel, subkernel
 
@@ -35,6 +36,7 @@ def predict_proba(trees: Trees, values: Floats) -> Floats:
         pending=np.empty(2 * len(trees.nodes) + 1, _VISIT),
     )
     totals = np.zeros((len(values), trees.probabilities.shape[1]))
+    values = magnified(values, trees.scales)
     _add_votes(trees, np.require(values, np.float64, ["C", "W"]), block, totals)
     return totals
 

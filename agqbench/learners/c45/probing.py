@@ -11,6 +11,7 @@ import numpy as np
 from agqbench.learners.c45.bits import ZERO, bit, signed, unsigned
 from agqbench.learners.c45.layout import LEAF, Records, Trees
 from agqbench.learners.c45.predicting import is_above
+from agqbench.learners.c45.units import magnified
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import kernel, subkernel
 
@@ -36,8 +37,8 @@ class ForestProbe:
             np.bincount(trees.nodes["attribute"] - LEAF, minlength=attributes + 1)[1:] == 0
         )
         self._state = _State(
-            cases.copy(),
-            samples,
+            magnified(cases, trees.scales).copy(),
+            magnified(samples, trees.scales),
             label,
             np.zeros(count),
             np.zeros((attributes, count)),

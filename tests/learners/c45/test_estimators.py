@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -84,3 +85,21 @@ def test_booleans_are_found_again_as_0_and_1():
     X = pd.DataFrame({"smokes": [True, False] * 4})
     tree = C45Classifier().fit(X, ["ill", "well"] * 4)
     assert list(tree.predict(X.astype(float))) == ["ill", "well"] * 4
+
+
+@pytest.mark.parametrize("unit", [1e-4, 1e-6, 1e-12, 1e-200])
+@pytest.mark.parametrize("model", [C45Classifier(), BaggedC45Classifier(10, random_state=0)])
+def test_the_result_does_not_depend_on_a_columns_unit(model, unit):
+    X, y = load_dataset("diabetes")
+    X = X + np.random.default_rng(0).integers(100, size=X.shape) / 1009  # No value is a midpoint.
+    tiny = X.assign(plas=X.plas / 100 * unit, mass=5 * unit + X.mass / 100 * unit)
+    expected = model.fit(X[::2], y[::2]).predict_proba(X[1::2])
+    found = model.fit(tiny[::2], y[::2]).predict_proba(tiny[1::2])
+    assert np.isclose(found, expected).all(axis=1).mean() > 0.97
+    cut = float(re.search(r"plas <= ([\d.e-]+)", model.export_text())[1])
+    assert cut in set(tiny.plas)
+
+
+def test_rounding_error_is_not_magnified():
+    X = np.array([[0.3], [0.1 + 0.2]] * 10)
+    assert C45Classifier().fit(X, [0, 1] * 10).get_n_leaves() == 1
