@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shlex
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,6 +14,7 @@ import click
 from agqbench.cli.reading import FILE, Command, file_options
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.plugins import allow_imports_from
+from agqbench.support.text import command_line
 
 _INTERRUPTED = 130
 
@@ -114,7 +114,7 @@ def ask(
     if setup.recipe.imports:
         words.append("--trust-code")
     screen.say("Run the same command to go on, or get predictions with:")
-    screen.say(f"  agqbench predict {shlex.join(map(str, words))}", wrap=False)
+    screen.say(f"  agqbench predict {command_line(words)}", wrap=False)
 
 
 def _prepare_input() -> None:

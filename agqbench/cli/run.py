@@ -1,6 +1,5 @@
 """agqbench run"""
 
-import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from agqbench.support.errors import AgqbenchError
-from agqbench.support.text import for_terminal
+from agqbench.support.text import command_line, for_terminal
 
 if TYPE_CHECKING:
     from agqbench.experiment.runner import Run
@@ -62,7 +61,7 @@ def run(config: str, out: Path, **options: Any) -> None:
         if len(problems) > len(shown):
             shown.append(f"and {len(problems) - len(shown)} more.")
         raise AgqbenchError("\n  ".join(["the run is incomplete. All else is stored.", *shown]))
-    where = "" if out == Path("results") else f" {shlex.quote(str(out))}"
+    where = "" if out == Path("results") else f" {command_line([out])}"
     click.echo(for_terminal(f"Next: agqbench report{where}"))
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from agqbench.data.column import Column
 from agqbench.data.options import ReadOptions
 from agqbench.data.raw import RawTable
-from agqbench.data.roles import Role, guess_role, is_measurement
+from agqbench.data.roles import Role, guess_role, is_measurement, may_count_days
 from agqbench.data.spelling import find_column, require_column
 from agqbench.data.table import Attribute, Table
 from agqbench.support.arrays import Floats
@@ -52,16 +52,21 @@ def type_columns(
         column = Column(raw, name, options.decimal)
         role = stated.get(name) or guess_role(column)
         if role is Role.NUMERIC:
-            features[column.name] = column.numbers(_STRAY_WORD_FIX)
-            if _ends_in_its_total(features[column.name]):
+            features[name] = column.numbers(_STRAY_WORD_FIX)
+            if name not in stated and not column.declared and may_count_days(features[name]):
+                notify(
+                    f"{raw.path}: {name!r} could be dates saved as day numbers. It is read as "
+                    "numbers: list it under `ignore` if it is dates, or under `numeric` if not."
+                )
+            if _ends_in_its_total(features[name]):
                 raise AgqbenchError(
                     f"{raw.place(-1)} looks like a row of totals: its {column.name!r} is the sum "
                     "of the cells above. Remove it."
                 )
         elif role is Role.NOMINAL:
-            features[column.name] = column.categories()
+            features[name] = column.categories()
         else:
-            left_out[column.name] = role
+            left_out[name] = role
     if not features:
         reasons = "".join(f" {each!r} is {reason}." for each, reason in left_out.items())
         raise AgqbenchError(

@@ -37,10 +37,11 @@ _CASE_NAME = re.compile(
 )
 _DATE_NAME = re.compile(
     r"(?i)(?!.*\bto date$)(.*\b(dates?|datetime|timestamp|day|dob|born|birth(day|date)|datum|fecha"
-    r"|admitted|discharged|created|updated)\b.*|.* (at|on|dt)|.*datum)"
+    r"|admitted|discharged|created|updated|seen|when|admission|discharge|visit|start|end)\b.*|.* (at|on|dt)|.*datum)"
 )
 # A spreadsheet's days from 1920 to 2070; such as 20240305; Unix seconds, and milliseconds.
 _DATE_NUMBERS = ((7_306, 62_094), (19_200_101, 20_700_101), (5e8, 3e9), (5e11, 3e12))
+_RECENT_DAYS = 36_526, 51_136
 _CODE = r"[A-Z][A-Za-z\d./ _-]*\d"
 _AMOUNT = r"(?i:usd|eur|gbp|chf|inr|rs|ca|about|approx|over|under)\.? ?\d+"
 _ADDRESS = r"[^@ ]+@[^@ ]+\.\pL+|https?://\S+"
@@ -93,6 +94,12 @@ def guess_role(column: Column) -> Role:
         if column.holds_text and _holds_padded_codes(column):
             return _role_of_text(column)
     return Role.NUMERIC
+
+
+def may_count_days(numbers: Floats) -> bool:
+    """Whether numbers could be a spreadsheet's days since 2000, though their name does not say."""
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    return bool(_RECENT_DAYS[0] <= low < high <= _RECENT_DAYS[1])
 
 
 def is_measurement(column: Column) -> bool:

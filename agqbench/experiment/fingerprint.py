@@ -16,10 +16,13 @@ from typing import Any
 import numpy as np
 
 from agqbench import __version__
+from agqbench.data.table import Table
 from agqbench.data.task import Task
 from agqbench.experiment.manifest import LIBRARIES
+from agqbench.learners.c45.units import magnification
 
 _PACKAGE = "agqbench"
+_ROWS_TO_TELL_UNITS = 20_000
 
 
 def digest(*parts: Any) -> str:
@@ -34,7 +37,16 @@ def data_digest(data: Task, has_truth: bool) -> str:
         data.labels.classes,
         data.labels.focus,
         has_truth,
+        *_in_tiny_units(data.table),
     )
+
+
+def _in_tiny_units(table: Table) -> list[str]:
+    """The columns that C4.5 magnifies. Release 0.1.0 did not, and only such tables lose results."""
+    columns = zip(table.names, table.values[:_ROWS_TO_TELL_UNITS].T, strict=True)
+    return [
+        name for name, cells in columns if magnification(np.unique(cells[~np.isnan(cells)])) > 1
+    ]
 
 
 def source_digest(path: Path) -> str:

@@ -1,7 +1,10 @@
 """Users' names and values as text, and how they stay text wherever they are written."""
 
 import numbers
+import os
 import re
+import shlex
+import subprocess
 from collections.abc import Sequence
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -47,3 +50,9 @@ def roundest(low: float, high: float) -> float:
             if low <= (rounded := float(f"{near:.{digits}e}")) < high:
                 return rounded
     return low
+
+
+def command_line(words: Sequence[object]) -> str:
+    """Quoted for this system's shell. Windows would keep single quotes as part of a name."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join([str(word) for word in words])

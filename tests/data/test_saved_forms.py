@@ -113,6 +113,7 @@ FORMS = {
     "write-table.txt": r_table,
     "savetxt.txt": lambda t: "# " + text(t, sep=" ", na_rep="nan"),
     "units.csv": with_units,
+    "ruled.csv": lambda t: text(t).replace("\n", "\n,-,---,,,\n", 1),
     "full-stops.csv": lambda t: text(with_full_stops(t)),
     "day-numbers.csv": lambda t: text(t.assign(AdmissionDate=45_300 + 3 * t.age)),
     "tickets.csv": lambda t: text(t.assign(ticket=tickets(t))),
@@ -239,6 +240,13 @@ def test_a_columns_kind_follows_from_its_name_and_its_cells(load, name, cells, k
         kind,
         True,
     )
+
+
+def test_day_numbers_under_another_name_are_pointed_out_until_that_is_settled(load, caplog):
+    content = text(random_table(0).assign(x=lambda t: 45_300 + t.age))
+    for options in {}, {"numeric": ["x"]}:
+        assert "x" in load(content, target="outcome", **options).features
+    assert caplog.text.count("'x' could be dates") == 1
 
 
 def test_an_arff_date_is_a_date_in_any_format(load):

@@ -146,7 +146,9 @@ def _is_like_the_data(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _gives_units(rows: Sequence[Row]) -> bool:
-    """Whether the first has no number, has words over numbers, and shares nothing with the rest."""
+    """Whether the first is only dashes, or has words over numbers and nothing like the rest."""
+    if rows and re.fullmatch(r"[-=\u2013\u2014][-=\u2013\u2014 ]*", "".join(rows[0]).strip()):
+        return True
     below = [row for row in rows[1:] if len(row) == len(rows[0]) and count_filled(row)]
     if len(below) < _FEWEST_ROWS_UNDER_UNITS or any(_NUMBER.fullmatch(tidy(c)) for c in rows[0]):
         return False
