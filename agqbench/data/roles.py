@@ -36,8 +36,9 @@ _CASE_NAME = re.compile(
     r"|respondent|student|employee|member|record|row|case|sample|mrn|uuid|guid"
 )
 _DATE_NAME = re.compile(
-    r"(?i)(?!.*\bto date$)(.*\b(dates?|datetime|timestamp|day|dob|born|birth(day|date)|datum|fecha"
-    r"|admitted|discharged|created|updated|seen|when|admission|discharge|visit|start|end)\b.*|.* (at|on|dt)|.*datum)"
+    r"(?i)(?!.*\b(to date|per)\b)"
+    r"(.*\b(dates?|datetime|timestamp|dob|born|birth(day|date)|fecha)\b.*|.*datum|.* (at|on|dt)"
+    r"|.*\b(day|admitted|admission|discharged?|created|updated|seen|when|visit|start|end))"
 )
 # A spreadsheet's days from 1920 to 2070; such as 20240305; Unix seconds, and milliseconds.
 _DATE_NUMBERS = ((7_306, 62_094), (19_200_101, 20_700_101), (5e8, 3e9), (5e11, 3e12))

@@ -20,10 +20,11 @@ from joblib._dask import DaskDistributedBackend
 from threadpoolctl import threadpool_limits
 
 from agqbench.data.task import Task
-from agqbench.experiment.fingerprint import digest, is_installed, own_code, versions
+from agqbench.experiment.fingerprint import digest, own_code, versions
 from agqbench.experiment.plan import Job
 from agqbench.experiment.workers import Finished, run_jobs
 from agqbench.support.errors import AgqbenchError
+from agqbench.support.plugins import is_installed
 
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 60

@@ -3,9 +3,7 @@
 import ast
 import hashlib
 import json
-import site
 import sys
-import sysconfig
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -20,6 +18,7 @@ from agqbench.data.table import Table
 from agqbench.data.task import Task
 from agqbench.experiment.manifest import LIBRARIES
 from agqbench.learners.c45.units import magnification
+from agqbench.support.plugins import is_installed
 
 _PACKAGE = "agqbench"
 _ROWS_TO_TELL_UNITS = 20_000
@@ -98,11 +97,6 @@ def _source_file(name: str, even_if_installed: bool) -> Path | None:
     paths += [Path(spec.origin)] if spec.origin and not rest else []
     path = next((each for each in paths if each.suffix == ".py" and each.is_file()), None)
     return path if path and (even_if_installed or not is_installed(path)) else None
-
-
-def is_installed(path: Path) -> bool:
-    folders = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
-    return str(path).startswith(folders)
 
 
 @cache

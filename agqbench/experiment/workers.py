@@ -10,11 +10,11 @@ from pathlib import Path
 from joblib import delayed
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
-from agqbench.experiment.fingerprint import is_installed
 from agqbench.experiment.plan import DataHandle, Job
 from agqbench.experiment.store import Record
 from agqbench.experiment.trial import Trial, run_trial
 from agqbench.support.errors import AgqbenchError, notify
+from agqbench.support.plugins import is_installed
 from agqbench.support.processes import local_workers, spread
 
 Finished = tuple[Job, Record | str]

@@ -1,7 +1,9 @@
 """Classes named in a config: built-in ones by a short name, users' own as `module:Class`."""
 
 import re
+import site
 import sys
+import sysconfig
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module, invalidate_caches, util
@@ -65,16 +67,21 @@ def _check_not_shadowed(top: str) -> None:
     """A user's folder is last on the path, so Python's own modules and libraries win over it."""
     for folder in (each for each in _user_folders if str(each) in sys.path):
         files = {path.stem: path for path in folder.glob("*.py")}
-        if top not in files or top == "agqbench":
+        if top not in files:
             continue
-        spec = util.find_spec(top)
-        if not (spec and spec.origin and Path(spec.origin).resolve() == files[top].resolve()):
+        spec = None if top in sys.stdlib_module_names else util.find_spec(top)
+        if spec is None or is_installed(Path(spec.origin or "")):
             raise AgqbenchError(
                 f"{files[top]} is hidden by another module named {top!r}. Rename it."
             )
         for name in files.keys() & sys.stdlib_module_names:
             if re.search(rf"^\s*(from|import) {name}\b", files[top].read_text("latin-1"), re.M):
                 raise AgqbenchError(f"{files[name]} is hidden by Python's own {name!r}. Rename it.")
+
+
+def is_installed(path: Path) -> bool:
+    folders = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+    return str(path).startswith(folders)
 
 
 def allow_imports_from(folder: Path) -> None:

@@ -227,6 +227,8 @@ def test_na_in_a_target_is_a_gap_unless_it_is_named(save, caplog, names):
         ("patient_id", [1, 2, 3], None),
         ("salary", [45_300, 45_900, 47_000], "float64"),
         ("sales_to_date", [45_300, 45_900, 47_000], "float64"),
+        ("visit_cost", [45_300, 45_900, 47_000], "float64"),
+        ("last seen", [45_300, 45_900, 47_000], None),
         ("day", [1, 15, 31], "float64"),
         ("created_at", [1_700_000_000, 1_700_000_500, 1_700_009_000], None),
         ("dob", [19_700_101, 19_810_615, 20_010_911], None),

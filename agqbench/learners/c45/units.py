@@ -7,7 +7,8 @@ import numpy as np
 from agqbench.learners.c45.numeric_splits import LEAST_GAP
 from agqbench.support.arrays import Floats
 
-_TINY_SPREAD = 1_000 * LEAST_GAP
+_TINY_SPREAD = 0.05
+_MOST_MERGED = 0.5
 _ROUNDING = 1e-10
 _LARGEST_EXPONENT = 1_000
 
@@ -15,9 +16,9 @@ _LARGEST_EXPONENT = 1_000
 def magnification(levels: Floats) -> float:
     """For a column's distinct values in order: a power of two, so that scaling by it is exact.
 
-    It is 1 unless J48 would merge some of them, and their middle half spans under 0.01.
+    It is 1 unless J48 would merge most neighbours, and the middle half spans under 0.05.
     """
-    if len(levels) < 2 or (levels[:-1] + LEAST_GAP < levels[1:]).all():
+    if len(levels) < 2 or np.mean(levels[:-1] + LEAST_GAP >= levels[1:]) <= _MOST_MERGED:
         return 1.0
     low, high = float(levels[len(levels) // 4]), float(levels[-1 - len(levels) // 4])
     if not _ROUNDING * abs(high) < high - low < _TINY_SPREAD:

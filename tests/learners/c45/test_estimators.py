@@ -87,7 +87,7 @@ def test_booleans_are_found_again_as_0_and_1():
     assert list(tree.predict(X.astype(float))) == ["ill", "well"] * 4
 
 
-@pytest.mark.parametrize("unit", [1e-4, 1e-6, 1e-12, 1e-200])
+@pytest.mark.parametrize("unit", [1e-3, 1e-4, 1e-6, 1e-12, 1e-200])
 @pytest.mark.parametrize("model", [C45Classifier(), BaggedC45Classifier(10, random_state=0)])
 def test_the_result_does_not_depend_on_a_columns_unit(model, unit):
     X, y = load_dataset("diabetes")
