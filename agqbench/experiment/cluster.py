@@ -6,7 +6,7 @@ import tempfile
 import uuid
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from importlib import invalidate_caches
@@ -31,13 +31,29 @@ _WORKER_SECONDS = 60
 
 
 def run_on_cluster(jobs: Sequence[Job], address: str) -> Generator[Finished, None, None]:
-    # Dask logs a traceback for each failure that it also raises, and we report those in a line.
-    with silence_logging_cmgr(logging.CRITICAL), _connect(address) as client:
+    with _quiet(), _connect(address) as client:
         try:
             if jobs:
                 yield from _run(jobs, client)
         except (CancelledError, OSError):
             raise AgqbenchError(f"lost the scheduler at {address}. Run again to go on.") from None
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Dask and its event loop log a traceback for each failure that we report in a line."""
+    levels = {
+        log: log.level
+        for log in map(logging.getLogger, ("tornado", "tornado.application", "asyncio"))
+    }
+    try:
+        for log in levels:
+            log.setLevel(logging.CRITICAL)
+        with silence_logging_cmgr(logging.CRITICAL):
+            yield
+    finally:
+        for log, level in levels.items():
+            log.setLevel(level)
 
 
 def _run(jobs: Sequence[Job], client: Any) -> Iterator[Finished]:
