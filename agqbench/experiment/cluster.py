@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
-from distributed.utils import silence_logging_cmgr
 from joblib import parallel_config
 from joblib._dask import DaskDistributedBackend
 from threadpoolctl import threadpool_limits
@@ -26,6 +25,7 @@ from agqbench.experiment.workers import Finished, run_jobs
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.plugins import is_installed
 
+_NOISY = {"distributed", "tornado", "asyncio"}
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 60
 
@@ -42,15 +42,12 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Generator[Finished, Non
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Dask and its event loop log a traceback for each failure that we report in a line."""
-    levels = {
-        log: log.level
-        for log in map(logging.getLogger, ("tornado", "tornado.application", "asyncio"))
-    }
+    names = [n for n in logging.root.manager.loggerDict if n.partition(".")[0] in _NOISY]
+    levels = {log: log.level for log in map(logging.getLogger, names)}
     try:
         for log in levels:
-            log.setLevel(logging.CRITICAL)
-        with silence_logging_cmgr(logging.CRITICAL):
-            yield
+            log.setLevel(logging.CRITICAL + 1)
+        yield
     finally:
         for log, level in levels.items():
             log.setLevel(level)

@@ -13,6 +13,7 @@ HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 30
 _MOST_UNIT_ROWS = 2
 _PLENTY_OF_ROWS = 10
+_MOST_CELLS_COMPARED = 10_000
 _FEWEST_ROWS_UNDER_UNITS = 3
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _BLANKS = {fold(each) for each in (*GAPS, *GAPS_AMONG_NUMBERS)}
@@ -122,7 +123,7 @@ class _Cell(NamedTuple):
 
 
 def _compared(row: Row, below: Sequence[Row]) -> list[_Cell]:
-    cells = []
+    cells, below = [], below[: max(_PLENTY_OF_ROWS, _MOST_CELLS_COMPARED // max(len(row), 1))]
     for at, cell in enumerate(map(fold, row)):
         if cell not in _BLANKS:
             column = [text for other in below if (text := fold(other[at])) not in _BLANKS]
