@@ -157,6 +157,9 @@ class Column:
             return codes, spellings
         if marks.false_count and not self.words.any():
             return _factorize(self._numerals)
+        has_signs = numerals.matches(spellings, r"\++").any()
+        if self._classes is not None and marks.false_count > 1 and not has_signs:
+            return _factorize(self._without(self.text, ["NA", "-", "--", "\u2013", "\u2014", "."]))
         # R writes NA for a gap, but beside EU and SA it is a place.
         is_place = numerals.matches(spellings, _PLACES).any()
         if is_place and self._classes is None:

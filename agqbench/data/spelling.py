@@ -23,7 +23,16 @@ GAPS_AMONG_NUMBERS += [
     "\u2026",
     "*",
 ]
-GAPS_AMONG_NUMBERS += ["#DIV/0!", "#VALUE!", "#NULL!", "#NUM!", "#REF!", "#NV"]
+GAPS_AMONG_NUMBERS += [
+    "#DIV/0!",
+    "#VALUE!",
+    "#NULL!",
+    "#NUM!",
+    "#REF!",
+    "#NV",
+    "missing",
+    "Missing",
+]
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060"))
 _LEADING_ZEROS = re.compile(r"^0+(?=\d+$)")
 _TRUTHS = dict.fromkeys(["yes", "y", "true", "1"], True)

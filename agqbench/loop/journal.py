@@ -155,7 +155,7 @@ class Journal:
             "conditions": query.conditions,
             "about": query.about,
             "row": None if row is None else row._asdict(),
-            "expert": step.expert,
+            "expert": None if step.expert is None else str(step.expert),
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         self._append([line])

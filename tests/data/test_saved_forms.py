@@ -111,6 +111,9 @@ FORMS = {
     "blanks-and-decimal-commas.txt": lambda t: text(t, sep=" ", na_rep="NA", decimal=","),
     "aligned.dat": aligned,
     "write-table.txt": r_table,
+    "row-names.txt": lambda t: text(
+        t.rename(index="case {}".format), sep="\t", index=True, index_label=False
+    ),
     "savetxt.txt": lambda t: "# " + text(t, sep=" ", na_rep="nan"),
     "units.csv": with_units,
     "ruled.csv": lambda t: text(t).replace("\n", "\n,-,---,,,\n", 1),
@@ -249,6 +252,12 @@ def test_day_numbers_under_another_name_are_pointed_out_until_that_is_settled(lo
     for options in {}, {"numeric": ["x"]}:
         assert "x" in load(content, target="outcome", **options).features
     assert caplog.text.count("'x' could be dates") == 1
+
+
+@pytest.mark.parametrize(("cells", "gaps"), [("ab-", 4), ("+-0", 0), ("a-a", 0)])
+def test_a_dash_in_the_target_is_a_gap_beside_two_classes_that_are_not_signs(load, cells, gaps):
+    content = "x,y\n" + "".join(f"{at % 5},{cell}\n" for at, cell in enumerate(cells * 4))
+    assert load(content).target.isna().sum() == gaps
 
 
 def test_an_arff_date_is_a_date_in_any_format(load):

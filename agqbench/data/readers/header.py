@@ -101,7 +101,7 @@ def _reads_as_data(rows: Sequence[Row]) -> bool:
 
 def _fitted(header: Row, rows: Sequence[Row]) -> list[str]:
     """Allow for a separator at the end of the header alone, or of every row but the header; for
-    NumPy's # before it; and for R's row numbers, which have no name."""
+    NumPy's # before it; and for R's row names, which have no name."""
     length, count = usual_length(rows)
     surplus = chain(header[length:], *(row[len(header) : length] for row in rows))
     if count and not count_filled(list(surplus)):
@@ -109,7 +109,9 @@ def _fitted(header: Row, rows: Sequence[Row]) -> list[str]:
     if len(header) == length + 1 and header[0] == "#":
         return list(header[1:])
     firsts = [row[0] for row in rows if len(row) == length]
-    if len(header) == length - 1 and firsts == [str(n + 1) for n in range(max(len(firsts), 3))]:
+    are_names = len(set(firsts)) == len(firsts) > 2 and not any(map(_NUMBER.fullmatch, firsts))
+    are_numbers = firsts == [str(number + 1) for number in range(max(len(firsts), 3))]
+    if len(header) == length - 1 and (are_names or are_numbers):
         return ["", *header]
     return list(header)
 

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -15,7 +16,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from agqbench.data.frames import to_table
+from agqbench.data.frames import to_frame, to_table
 from agqbench.data.table import Attribute, Table
 from agqbench.learners.c45.export import tree_text
 from agqbench.learners.c45.forest import BaggedC45
@@ -62,6 +63,7 @@ class _C45Base(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _table(self, X: Any, reset: bool) -> Table:
+        X = to_frame(X).to_numpy() if issparse(X) else X
         is_nominal = not reset and any(each.categories is not None for each in self.attributes_)
         if isinstance(X, pd.DataFrame) and not X.empty:
             validate_data(self, X, reset=reset, skip_check_array=True)
@@ -75,7 +77,7 @@ class _C45Base(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
 
