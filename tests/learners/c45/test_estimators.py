@@ -15,7 +15,10 @@ from agqbench import BaggedC45Classifier, C45Classifier, load_dataset
 def cannot_apply(estimator):
     if isinstance(estimator, BaggedC45Classifier):
         reason = "a bag has as many draws as there are rows, so a weight is not a repeated row"
-        return {"check_sample_weight_equivalence_on_dense_data": reason}
+        return {
+            f"check_sample_weight_equivalence_on_{kind}_data": reason
+            for kind in ("dense", "sparse")
+        }
     return {}
 
 
