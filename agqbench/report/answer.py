@@ -1,6 +1,6 @@
-"""The report's opening: which strategy needed the fewest queries, by how much, and how sure."""
+"""The report's opening: which strategy did best and how surely, then the queries saved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -40,17 +40,37 @@ def answer(study: Study) -> list[str]:
 
 def _comparison(study: Study, field: Sequence[str]) -> Iterator[str]:
     by_mean = sorted(field, key=study.lag)
+    yield _best_mean(study, by_mean)
+    yield _certainty(study, by_mean[0])
     ranks = _query_ranks(study, [study.baseline, *field])
-    leader = min(by_mean, key=lambda strategy: ranks.get(strategy, 0))
-    yield _fewest_queries(study, leader, ranks)
+    quickest = min(by_mean, key=lambda strategy: ranks.get(strategy, 0))
+    yield _fewest_queries(study, ranks)
     if ranks:
-        yield _reduction(study, leader) + _other_learner(study, leader)
-    yield _certainty(study, leader)
-    if study.lag(by_mean[0]) < study.lag(leader):
-        yield _certainty(study, by_mean[0])
+        yield _reduction(study, quickest) + _other_learner(study, quickest)
     generalizing = [each for each in by_mean if not study.asks_rows(each)]
     if generalizing:
         yield from _worth_in_labels(study, generalizing[0])
+
+
+def _best_mean(study: Study, by_mean: Sequence[str]) -> str:
+    contenders = [study.baseline, *by_mean]
+    best = min(0, study.lag(by_mean[0]))
+    first = [each for each in contenders if study.lag(each) == best]
+    what = f"the {'lowest' if study.metric.sign > 0 else 'highest'} mean {study.metric.name}"
+    if len(first) > 1:
+        return f"{listed([*map(study.name, first)])} tie for {what}."
+    return f"{_who(study, first[0])} had {what}{_doubt(study, first[0], contenders)}."
+
+
+def _who(study: Study, strategy: str) -> str:
+    name = study.name(strategy)
+    return f"The baseline, {name}," if strategy == study.baseline else name
+
+
+def _doubt(study: Study, leader: str, contenders: Iterable[str]) -> str:
+    tallies = [study.tally(leader, other) for other in contenders if other != leader]
+    is_borne_out = all(tally.beats_chance(study.alpha) for tally in tallies)
+    return "" if is_borne_out else ", but that lead may be chance"
 
 
 def _query_ranks(study: Study, strategies: Sequence[str]) -> dict[str, float]:
@@ -66,7 +86,7 @@ def _query_ranks(study: Study, strategies: Sequence[str]) -> dict[str, float]:
     return dict(zip(strategies, mean_ranks(counts.astype(float)).tolist(), strict=True))
 
 
-def _fewest_queries(study: Study, leader: str, ranks: dict[str, float]) -> str:
+def _fewest_queries(study: Study, ranks: dict[str, float]) -> str:
     if not ranks:
         return f"No strategy can be said to need the fewest queries: {_why_unranked(study)}."
     first = [each for each, rank in ranks.items() if rank == min(ranks.values())]
@@ -76,11 +96,8 @@ def _fewest_queries(study: Study, leader: str, ranks: dict[str, float]) -> str:
     basis = f", ranked over {which} data sets" if len(study.trials) > 1 else ""
     if len(first) > 1:
         return f"{listed([*map(study.name, first)])} tie for the fewest queries {goal}{basis}."
-    who = study.name(leader) if leader in first else f"The baseline, {study.name(study.baseline)},"
-    tallies = [study.tally(first[0], other) for other in ranks if other != first[0]]
-    is_borne_out = all(tally.beats_chance(study.alpha) for tally in tallies)
-    doubt = "" if is_borne_out else ", but that lead may be chance"
-    return f"{who} needed the fewest queries {goal}{basis}{doubt}."
+    doubt = _doubt(study, first[0], ranks)
+    return f"{_who(study, first[0])} needed the fewest queries {goal}{basis}{doubt}."
 
 
 def _why_unranked(study: Study) -> str:
@@ -173,7 +190,7 @@ def _certainty(study: Study, strategy: str) -> str:
 
 
 def _across_datasets(study: Study, strategy: str) -> str:
-    datasets = len(study.differences(strategy, study.baseline))
+    datasets = len(study.independent_differences(strategy))
     smallest_p_value = 2 / 2**datasets * len(study.wilcoxon)
     p_value = study.wilcoxon.get(strategy)
     if p_value is None or min(smallest_p_value, p_value) >= study.alpha:

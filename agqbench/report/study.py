@@ -1,9 +1,9 @@
 """Stored results under one choice of options, and the statistics across data sets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from agqbench.report.savings import Amount, Saving, geometric
 from agqbench.report.significance import Outcome, Tally
 from agqbench.report.trials import Curves, Trials, Until
 from agqbench.report.wording import LEAK_MARK, UNCOUNTED_MARK
+from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError, unknown_name
 
 
@@ -104,6 +105,11 @@ class Study:
         paired = (trials.differences(strategy, other) for trials in self.trials)
         return [float(differences.mean()) for differences in paired if len(differences)]
 
+    def independent_differences(self, strategy: str) -> list[float]:
+        """From the baseline, with one mean for all the entries that are the same data."""
+        paired = ((trials, trials.differences(strategy, self.baseline)) for trials in self.trials)
+        return _one_a_table({trials: each.mean() for trials, each in paired if len(each)}).tolist()
+
     def difference(self, strategy: str, other: str) -> float | None:
         return _mean(self.differences(strategy, other))
 
@@ -118,7 +124,7 @@ class Study:
     @cached_property
     def wilcoxon(self) -> dict[str, float]:
         """Against the baseline, Holm-adjusted, for strategies with two data sets or more."""
-        paired = {each: self.differences(each, self.baseline) for each in self.challengers}
+        paired = {each: self.independent_differences(each) for each in self.challengers}
         raw = {
             strategy: significance.wilcoxon(np.array(differences))
             for strategy, differences in paired.items()
@@ -131,15 +137,15 @@ class Study:
         """Friedman's, on the data sets that every started strategy has; two of each at least."""
         started = [each for each in self.strategies if self.having(each)]
         complete = self.having(*started)
-        if len(started) < 2 or len(complete) < 2:
+        means = _one_a_table({trials: [*map(trials.mean, started)] for trials in complete})
+        if len(started) < 2 or len(means) < 2:
             return None
-        means = np.array([[trials.mean(each) for each in started] for trials in complete])
         losses = self.metric.sign * means
         return Ranking(
             dict(zip(started, significance.mean_ranks(losses).tolist(), strict=True)),
-            len(complete),
+            len(means),
             significance.friedman(losses),
-            significance.critical_difference(len(started), len(complete), self.alpha),
+            significance.critical_difference(len(started), len(means), self.alpha),
         )
 
     def counts(self, strategy: str, wins_only: bool = False) -> list[tuple[Amount, Amount]]:
@@ -212,6 +218,14 @@ def _check(
     for label in named:
         if label is not None and label not in known:
             raise AgqbenchError(unknown_name("strategy", label, known))
+
+
+def _one_a_table(values: Mapping[Trials, Any]) -> Floats:
+    """Tests across data sets take them to be independent, which two labels of one are not."""
+    by_digest: dict[str, list[Any]] = {}
+    for trials, value in values.items():
+        by_digest.setdefault(trials.info.digest, []).append(value)
+    return np.array([np.mean(each, axis=0) for each in by_digest.values()])
 
 
 def _mean(values: Iterable[float]) -> float | None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from agqbench.experiment.fingerprint import digest
 from agqbench.experiment.manifest import DatasetInfo, Manifest, Series, StrategyInfo
 from agqbench.experiment.store import Store
 from agqbench.report.study import Study
@@ -14,7 +15,7 @@ def write_store(folder, curves, *, ceiling=0.1, name="trial", repeats=None, budg
     """`curves` maps data set, then strategy, to one list of errors a repeat; None is unfinished.
 
     The first strategy is the baseline and asks for labels; `asks` overrides the rest. A label with
-    "leaky" in it leaks. `ceiling` is one error, or one for each data set.
+    "leaky" in it leaks. `ceiling` is one error, or one for each data set. "X as Y" has X's data.
     """
     store, series = Store(folder), []
     labels = list(dict.fromkeys(label for each in curves.values() for label in each))
@@ -91,7 +92,8 @@ def _questions(count, kind):
 
 
 def _dataset(label):
-    return DatasetInfo(label=label, digest="0123456789abcdef", rows=ROWS, attributes=ATTRIBUTES,
+    of_data = digest(label.partition(" as ")[0])
+    return DatasetInfo(label=label, digest=of_data, rows=ROWS, attributes=ATTRIBUTES,
                        classes={"ill": 150, "well": 250}, rows_left_out=0, columns_left_out={},
                        initial_rows=10, test_rows=TEST_ROWS)  # fmt: skip
 

@@ -138,23 +138,29 @@ def test_uncounted_questions_are_marked_and_yes_answers_counted(tmp_path):
 @pytest.mark.parametrize(
     ("curves", "opening"),
     [
-        ({"pool": [SLOW], "agq": [FAST]}, "agq needed the fewest.*may be chance.*75% fewer"),
+        (
+            {"pool": [SLOW], "agq": [FAST]},
+            "^agq had the lowest.*agq needed the fewest.*chance.*75% fewer",
+        ),
         ({"pool": [SLOW] * 2, "agq": [FAST] * 2}, r"agq needed the fewest [a-z ]*error\. "),
-        ({"pool": [FAST], "agq": [SLOW]}, "The baseline, pool, needed the fewest.*300% more"),
+        (
+            {"pool": [FAST], "agq": [SLOW]},
+            "^The baseline, pool, had.*pool, needed the fewest.*300% more",
+        ),
         ({"pool": [FAST], "agq": [FLAT]}, "The baseline.*agq needed more than 5 and pool 1"),
-        ({"pool": [SLOW] * 3, "agq": [SLOW] * 3}, r"pool and agq tie.*not significant \(p = 1"),
-        ({"pool": [FLAT], "agq": [FLAT]}, "No strategy.*none reached a target.*cannot be tested"),
+        ({"pool": [SLOW] * 3, "agq": [SLOW] * 3}, r"^pool and agq tie.*not significant \(p = 1"),
+        ({"pool": [FLAT], "agq": [FLAT]}, "cannot be tested.*No strategy.*none reached a target"),
         ({"pool": [FLAT], "agq": [SLOW], "leaky": [FAST]}, "agq needed the fewest.*leaky†"),
         ({"pool": [SLOW], "leaky": [FAST]}, "leaky† needed the fewest.*test rows too"),
         ({"pool": [SLOW]}, "pool is the only strategy"),
         ({"pool": [None], "agq": [SLOW]}, "No data set has results for both"),
-        ({"pool": [SLOW, None], "agq": [None, FAST]}, "agq needed.*cannot be tested"),
+        ({"pool": [SLOW, None], "agq": [None, FAST]}, "cannot be tested.*agq needed"),
         ({"pool": [None], "agq": [None]}, "No finished repeat"),
     ],
 )
 def test_the_opening_fits_the_results_and_nothing_is_nan(tmp_path, curves, opening):
     study = study_of(tmp_path, {"a": curves})
-    assert re.match(opening, " ".join(Report(study).answer))
+    assert re.search(opening, " ".join(Report(study).answer))
     assert not re.search(r"\b(nan|inf|None)\b", text_of(study) + rows_of(study).to_csv())
 
 
@@ -231,8 +237,27 @@ def test_winning_everywhere_is_significant_from_six_data_sets(tmp_path, datasets
     }
     study = study_of(tmp_path, curves)
     assert study.ranking.ranks == {"pool": 2, "agq": 1}
-    assert f"wins on {datasets} data sets" in Report(study).answer[2]
-    assert ending in Report(study).answer[2]
+    assert f"wins on {datasets} data sets" in Report(study).answer[1]
+    assert ending in Report(study).answer[1]
+
+
+def test_one_data_set_under_seven_labels_counts_once_across_data_sets(tmp_path):
+    curves = {
+        f"a as {seed}": {"pool": falling(0.1, 3, seed=seed), "agq": falling(0.3, 3)}
+        for seed in range(7)
+    }
+    study = study_of(tmp_path, curves)
+    assert (study.wilcoxon, study.ranking) == ({}, None)
+    assert "too few data sets" in Report(study).answer[1]
+    study = study_of(tmp_path / "two", curves | {"b": curves["a as 0"]})
+    assert (study.wilcoxon, study.ranking.datasets) == ({"agq": 0.5}, 2)
+
+
+def test_a_strategy_that_touches_the_target_first_but_loses_does_not_lead(tmp_path):
+    relapsing = [0.4, 0.15, 0.4, 0.4, 0.4, 0.4]
+    answer = Report(study_of(tmp_path, {"a": {"pool": [SLOW] * 2, "agq": [relapsing] * 2}})).answer
+    assert answer[0] == "The baseline, pool, had the lowest mean error."
+    assert re.match("agq needed the fewest.*may be chance", answer[2])
 
 
 def test_a_lead_must_hold_against_every_rival(tmp_path):
@@ -240,7 +265,7 @@ def test_a_lead_must_hold_against_every_rival(tmp_path):
     later = [[0.4, 0.2, 0.1, 0.1, 0.1, 0.1]] * 6
     study = study_of(tmp_path, {"a": {"pool": [FLAT] * 6, "agq": sooner, "close": later}})
     assert study.tally("agq", "pool") == (1, 0, 0)
-    assert re.match("agq needed the fewest.*may be chance", Report(study).answer[0])
+    assert re.match("agq needed the fewest.*may be chance", Report(study).answer[2])
 
 
 @pytest.mark.parametrize(("wins", "is_doubted"), [(1, True), (2, False)])
@@ -255,14 +280,14 @@ def test_the_opening_says_how_many_data_sets_are_ranked(tmp_path):
     whole = {"pool": [SLOW], "agq": [FAST], "late": [SLOW]}
     curves = {"a": whole, "b": whole, "c": whole | {"late": [None]}}
     study = study_of(tmp_path, curves, ceiling={"a": 0.1, "b": 0.5, "c": 0.1})
-    assert "ranked over 1 of the 3 data sets" in Report(study).answer[0]
+    assert "ranked over 1 of the 3 data sets" in Report(study).answer[2]
 
 
 def test_a_head_start_from_another_learner_is_named(tmp_path):
     study = study_of(tmp_path, {"a": {"pool": [SLOW], "agq": [[0.15] * 6]}})
-    assert "learners" not in Report(study).answer[1]
+    assert "learners" not in Report(study).answer[3]
     study.infos["agq"].learner = "logistic"
-    assert re.search("different learners.* was 15.0% and 40.0%", Report(study).answer[1])
+    assert re.search("different learners.* was 15.0% and 40.0%", Report(study).answer[3])
 
 
 def test_the_stated_options_give_the_same_report(tmp_path):
