@@ -14,7 +14,7 @@ from agqbench.data.reading import ReadOptions
 from agqbench.experiment.method import Method, Resolved
 from agqbench.experiment.splits import parse_size
 from agqbench.experiment.yaml_file import read_documents
-from agqbench.strategies.registry import Recipe
+from agqbench.strategies.registry import BinCount, Recipe
 from agqbench.support import limits
 from agqbench.support.errors import AgqbenchError, nearest, unknown_name, within
 from agqbench.support.plugins import allow_imports_from
@@ -85,6 +85,9 @@ class _Document(Protocol):
     name: str | None = None
     seed: int = 0
     baseline: str | None = None
+    bins: BinCount | None = None
+    extends: None = None
+    """`_extended` has resolved it. It is listed for the hints on a misspelt key."""
     datasets: list[Any] = Field(min_length=1)
     strategies: list[Any] = Field(min_length=1)
 
@@ -120,11 +123,11 @@ def load_config(config: str | Path) -> list[Experiment]:
     return experiments
 
 
-def find_config(config: str) -> Path:
+def find_config(config: str, beside: Path = Path()) -> Path:
     folder = Path(str(resources.files("agqbench.configs")))
     built_in = {path.stem: path for path in sorted(folder.glob("*.yaml"))}
-    if Path(config).is_file():
-        return Path(config)
+    if (beside / config).is_file():
+        return beside / config
     if config not in built_in:
         raise AgqbenchError(
             f"no such file, and {unknown_name('built-in config', config, built_in)}"
@@ -135,6 +138,7 @@ def find_config(config: str) -> Path:
 def _experiment(given: Any, path: Path) -> Experiment:
     if not isinstance(given, Mapping):
         raise AgqbenchError("a config is a mapping with the keys `datasets` and `strategies`.")
+    given, folders = _extended(given, path)
     document = _Document.parse(given)
     name = document.name or path.stem
     if not _FOLDER_NAME.fullmatch(name) or name.casefold() == "reference":
@@ -143,10 +147,10 @@ def _experiment(given: Any, path: Path) -> Experiment:
     datasets, strategies = [], []
     for number, entry in enumerate(document.datasets, 1):
         with within(f"datasets, entry {number}"):
-            datasets.append(_dataset(entry, protocol, path.parent))
+            datasets.append(_dataset(entry, protocol, folders["datasets"]))
     for number, entry in enumerate(document.strategies, 1):
         with within(f"strategies, entry {number}"):
-            strategies.append(_strategy(entry, path.resolve().parent))
+            strategies.append(_strategy(entry, folders["strategies"].resolve(), document.bins))
     labels = [strategy.label for strategy in strategies]
     _check_unique("datasets", "label", (dataset.title for dataset in datasets))
     _check_unique("strategies", "label", labels)
@@ -154,6 +158,32 @@ def _experiment(given: Any, path: Path) -> Experiment:
         raise AgqbenchError(unknown_name("baseline", str(document.baseline), labels))
     baseline = document.baseline or labels[0]
     return Experiment(name, document.seed, baseline, datasets, strategies)
+
+
+def _extended(given: Mapping[str, Any], path: Path) -> tuple[dict[str, Any], dict[str, Path]]:
+    """The experiment's keys over those of the one it `extends`, and the folder of each."""
+    own = dict(given)
+    named, folders = own.pop("extends", None), dict.fromkeys(own, path.parent)
+    if named is None:
+        return own, folders
+    with within("extends"):
+        config, _, name = str(named).rpartition(":")
+        if not config:
+            raise AgqbenchError(f"write CONFIG:EXPERIMENT, as in uci:uci-2009, not {named!r:.60}.")
+        source = find_config(config, path.parent)
+        bases = {
+            each.get("name") or source.stem: each
+            for each in read_documents(source)
+            if isinstance(each, Mapping)
+        }
+        if name not in bases:
+            raise AgqbenchError(unknown_name("experiment", name, bases))
+        if "extends" in bases[name]:
+            raise AgqbenchError(f"{name} extends another experiment itself. Name that one.")
+    # A baseline is one of the base's strategies, so it goes when they do.
+    left_out = {"name", "baseline"} if "strategies" in own else {"name"}
+    base = {key: value for key, value in bases[name].items() if key not in left_out}
+    return base | own, dict.fromkeys(base, source.parent) | folders
 
 
 def _dataset(given: Any, protocol: dict[str, Any], folder: Path) -> DatasetEntry:
@@ -171,7 +201,7 @@ def _dataset(given: Any, protocol: dict[str, Any], folder: Path) -> DatasetEntry
     return entry.model_copy(update={"path": folder / entry.path.expanduser()})
 
 
-def _strategy(given: Any, folder: Path) -> StrategyEntry:
+def _strategy(given: Any, folder: Path, bins: int | None) -> StrategyEntry:
     options = dict(given) if isinstance(given, Mapping) else {"use": given}
     if "use" not in options:
         raise AgqbenchError("name the strategy with `use`, as in {use: agq, theta: 1e-3}.")
@@ -181,12 +211,13 @@ def _strategy(given: Any, folder: Path) -> StrategyEntry:
     allow_imports_from(folder)
     known = Recipe(own.use).strategy.Options
     takes_any_key = known.model_config.get("extra") == "allow"
-    for key in (each for each in options if each not in known.model_fields and not takes_any_key):
+    unknown = [key for key in options if key not in (*known.model_fields, "bins")]
+    for key in [] if takes_any_key else unknown:
         if key in _ORACLE_KEYS:
             raise AgqbenchError(f"unknown key {key!r}. An expert's options go under `oracle`.")
-        if meant := nearest(key, _EntryKeys.model_fields, cutoff=0.8):
+        if meant := nearest(key, [*_EntryKeys.model_fields, "bins"], cutoff=0.8):
             raise AgqbenchError(f"unknown key {key!r}. Did you mean {meant!r}?")
-    resolved = Method(own.use, options, own.oracle, folder).resolve()
+    resolved = Method(own.use, options, own.oracle, folder, bins).resolve()
     return StrategyEntry(own.label or own.use.rpartition(":")[2], own.queries, resolved)
 
 

@@ -40,6 +40,7 @@ class StrategyInfo(BaseModel):
     leaks: bool
     """Whether its oracle was trained on the test rows too."""
     options: dict[str, Any]
+    bins: int | None = None
     oracle: dict[str, Any]
     versions: dict[str, int] = {}
     """Of the chooser, the learner, the oracle and the protocol. Release 0.1.0 recorded none."""

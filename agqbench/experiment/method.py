@@ -28,12 +28,14 @@ class Method:
     oracle: Mapping[str, Any]
     folder: Path | None = None
     """Where the user's own modules and files may be."""
+    bins: int | None = None
+    """Unless the options have their own."""
 
     def resolve(self) -> "Resolved":
         if self.folder:
             allow_imports_from(self.folder)
-        recipe = Recipe(self.use, self.options)
-        strategy, _ = recipe.strategy, recipe.options  # A fault in either shows now.
+        recipe = Recipe(self.use, self.options, self.bins)
+        strategy, _, _ = recipe.strategy, recipe.options, recipe.bins  # A fault in any shows now.
         with within("oracle"):
             oracle, options = resolve_oracle(strategy.asks, self.oracle, strategy.oracle_defaults)
         return Resolved(self, recipe, oracle, options)
@@ -52,13 +54,15 @@ class Resolved:
         oracle = {"use": str(self.method.oracle.get("use", asks))}
         oracle |= self.oracle_options.model_dump(mode="json")
         versions = {"oracle": self.oracle.method_version, "protocol": PROTOCOL_VERSION}
+        learner = self._learner_name()
         return StrategyInfo(
             label=label,
             use=recipe.name,
             asks=asks,
-            learner=self._learner_name(),
+            learner=learner if recipe.bins is None else f"{learner} on {recipe.bins} bins",
             leaks=self.oracle_options.trained_on == "all",
             options=options,
+            bins=recipe.bins,
             oracle=oracle,
             versions=recipe.versions | versions,
             own=self._own_digest([options, oracle]),

@@ -41,10 +41,17 @@ def series_keys(
     options = [
         {k: v for k, v in each.items() if v is not None} for each in (info.options, info.oracle)
     ]
+    if info.bins is not None:
+        options.append({"bins": info.bins})
     return {
         "key": digest(splits, info.use, options, queries, info.versions, info.own),
         "ceiling_key": digest(splits, info.learner, fitter.versions["learner"], fitter.own),
     }
+
+
+def _as_entry(info: StrategyInfo) -> dict[str, object]:
+    bins = {} if info.bins is None else {"bins": info.bins}
+    return {"use": info.use, "label": info.label, **bins, **info.options, "oracle": info.oracle}
 
 
 class Plan:
@@ -73,10 +80,7 @@ class Plan:
             config={
                 "seed": experiment.seed,
                 "datasets": [entry.described() for entry in experiment.datasets],
-                "strategies": [
-                    {"use": info.use, "label": info.label, **info.options, "oracle": info.oracle}
-                    for info in infos.values()
-                ],
+                "strategies": [_as_entry(info) for info in infos.values()],
             },
             datasets=[each.info for each in inputs.values()],
             unavailable=unavailable,

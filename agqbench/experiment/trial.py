@@ -19,6 +19,8 @@ from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.journal import Step
 from agqbench.loop.setup import Setup
 from agqbench.oracles.base import Knowledge
+from agqbench.questions.query import Query
+from agqbench.strategies.binned import Binning
 from agqbench.support import limits
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError
@@ -55,6 +57,10 @@ class Simulation:
         seed = derive_seed(trial.seed, "strategy")
         self.learner = ActiveLearner.of(task, Setup(method.recipe, seed))
         self._test = split.test.conform(self.learner.problem.table.attributes).values
+        # With bins, the simulated expert knows no more of a number than the strategy does.
+        self._binning = self.learner.setup.recipe.binning
+        if self._binning:
+            split = self._in_bins(split, self._binning)
         knowledge = Knowledge(
             split.train.table,
             split.train.labels,
@@ -75,7 +81,7 @@ class Simulation:
             if query is None:
                 break
             asked = time.perf_counter()
-            answer = self.oracle.answer(query)
+            answer = self.oracle.answer(self._as_posed(query))
             answered = time.perf_counter()
             counts = self.learner.tell(query, answer)
             question = self._describe(self.learner.steps[-1]) | {
@@ -93,6 +99,15 @@ class Simulation:
             "curve": {"queries": list(range(len(points))), **_columns(points, METRICS)},
             "questions": _columns(questions, QUESTION_FIELDS),
         }
+
+    def _in_bins(self, split: Split, binning: Binning) -> Split:
+        rows = split.train.table.conform(self.learner.problem.table.attributes).values
+        train = replace(split.train, table=binning.table(rows))
+        return replace(split, train=train, test=binning.table(self._test))
+
+    def _as_posed(self, query: Query) -> Query:
+        """In the terms of the simulated expert's table."""
+        return self._binning.in_bins(query) if self._binning else query
 
     def _evaluate(self) -> dict[str, Any]:
         strategy, positions = self.learner.strategy, self._split.class_positions

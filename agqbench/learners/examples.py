@@ -6,8 +6,10 @@ import numpy as np
 
 from agqbench.data.labels import UNKNOWN
 from agqbench.data.marginals import Marginals
+from agqbench.data.neighbours import Neighbours
 from agqbench.data.task import Task
 from agqbench.learners.base import Learner
+from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.learners.models import ClassShares, Model
 from agqbench.questions.query import Answer, Kind, Query
 from agqbench.support.arrays import Floats, Ints
@@ -26,7 +28,7 @@ class ExampleLearner(Learner):
         self.labels = task.labels.codes[is_known].astype(np.int64)
         self.weights = np.ones(len(self.examples))
         self.answers = 0
-        self._fit = options.learner.make(task.table, len(task.labels.classes))
+        self._fit = self.classifier(options).make(task.table, len(task.labels.classes))
         self._model: Model | None = None
 
     def examples_for(self, query: Query) -> Floats:
@@ -67,12 +69,26 @@ class ExampleLearner(Learner):
         return bool((self.labels != self.labels[:1]).any())
 
     @classmethod
+    def classifier(cls, options: Any) -> ClassifierSpec:
+        return options.learner
+
+    @classmethod
     def name(cls, options: Any) -> str:
-        return str(options.learner)
+        return str(cls.classifier(options))
 
     @classmethod
     def is_linear(cls, options: Any) -> bool:
         return bool(options.learner.use == "logistic")
+
+
+class RidgeLearner(ExampleLearner):
+    """AL-US's: its logistic regression takes the strategy's `ridge`."""
+
+    @classmethod
+    def classifier(cls, options: Any) -> ClassifierSpec:
+        if options.ridge is None:
+            return options.learner
+        return ClassifierSpec.parse({"use": "logistic", "ridge": options.ridge})
 
 
 class CaseLearner(ExampleLearner):
@@ -83,12 +99,14 @@ class CaseLearner(ExampleLearner):
     def __init__(self, task: Task, options: Any) -> None:
         super().__init__(task, options)
         self.marginals = Marginals(task.table)
-        self._most_examples = min(_MOST_EXAMPLES, len(self.examples) // 2)
+        self._most_examples = options.examples or min(_MOST_EXAMPLES, len(self.examples) // 2)
+        self._neighbours = Neighbours(task.table) if options.fill == "neighbours" else None
 
     def examples_for(self, query: Query) -> Floats:
         fixed = query.as_row(self.task.table)
         count = max(1, min(self._most_examples, self.marginals.combinations(np.isnan(fixed))))
-        return self.marginals.fill(fixed, count, self.task.rng("examples", self.answers))
+        source = self._neighbours or self.marginals
+        return source.fill(fixed, count, self.task.rng("examples", self.answers))
 
     @classmethod
     def check(cls, query: Query, task: Task) -> None:

@@ -1,14 +1,21 @@
-"""L2 logistic regression (C = 1) on z-scores, the learner of the 2010 paper."""
+"""L2 logistic regression (C = 1 / ridge) on z-scores, the learner of the 2010 paper."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 from scipy.special import expit, softmax
 
 from agqbench.data.table import Table
 from agqbench.learners.encoding import Standardizer, with_intercept
 from agqbench.learners.models import ClassShares, Model, Probe
 from agqbench.support.arrays import Floats, Ints
+
+_LARGEST_RIDGE = 1e9
+Ridge = Annotated[float, Field(ge=0, le=_LARGEST_RIDGE)]
+LEAST_RIDGE = 1e-8
+"""Stands for none, as in Weka. Without any, separable labels have no best fit."""
 
 _WIDEST_FOR_NEWTON = 150
 _MOST_STEPS = 100
@@ -67,7 +74,10 @@ class _AdditiveProbe:
 class Logistic:
     """Fits the model of scikit-learn's `LogisticRegression()`, scaled by the whole of `table`."""
 
-    def __init__(self, table: Table, n_classes: int) -> None:
+    def __init__(self, table: Table, n_classes: int, ridge: float = 1.0) -> None:
+        if not 0 <= ridge <= _LARGEST_RIDGE:
+            raise ValueError(f"give a ridge from 0 to {_LARGEST_RIDGE:g}, not {ridge}.")
+        self._ridge = max(ridge, LEAST_RIDGE)
         self._standardize = Standardizer(table)
         self._n_classes = n_classes
 
@@ -80,15 +90,16 @@ class Logistic:
         design = self._standardize(values)
         if len(seen) == 2 and design.shape[1] <= _WIDEST_FOR_NEWTON:
             signs = np.where(labels == seen[1], 1.0, -1.0)
-            fitted = _newton(with_intercept(design) * signs[:, np.newaxis], weights)[:, np.newaxis]
+            signed = with_intercept(design) * signs[:, np.newaxis]
+            fitted = _newton(signed, weights, self._ridge)[:, np.newaxis]
         else:
-            fitted = _lbfgs(design, labels, weights)
+            fitted = _lbfgs(design, labels, weights, self._ridge)
         return LogisticModel(self._standardize, fitted[:-1], fitted[-1], seen, self._n_classes)
 
 
-def _newton(signed: Floats, weights: Floats) -> Floats:
+def _newton(signed: Floats, weights: Floats, strength: float) -> Floats:
     """Two classes, in less time than scikit-learn takes to check its input."""
-    ridge = np.append(np.ones(signed.shape[1] - 1), 0.0)
+    ridge = np.append(np.full(signed.shape[1] - 1, strength), 0.0)
 
     def loss(at: Floats) -> float:
         return float(weights @ np.logaddexp(0, -(signed @ at)) + ridge @ at**2 / 2)
@@ -108,8 +119,9 @@ def _newton(signed: Floats, weights: Floats) -> Floats:
     return fitted
 
 
-def _lbfgs(design: Floats, labels: Ints, weights: Floats) -> Floats:
+def _lbfgs(design: Floats, labels: Ints, weights: Floats, ridge: float) -> Floats:
     from sklearn.linear_model import LogisticRegression  # scikit-learn is slow to import.
 
-    fitted = LogisticRegression(tol=1e-6, max_iter=_MOST_LBFGS_STEPS).fit(design, labels, weights)
+    fitted = LogisticRegression(C=1 / ridge, tol=1e-6, max_iter=_MOST_LBFGS_STEPS)
+    fitted.fit(design, labels, weights)
     return np.vstack([fitted.coef_.T, fitted.intercept_])

@@ -34,6 +34,7 @@ class ActiveLearner:
     `y` holds the labels known so far: one a row with None or NaN in the gaps, or a Series or dict
     keyed by X's index. `classes` names classes that it does not show, and `positive` makes the task
     that class against the rest. Other keywords are options of the strategy, by default `region`.
+    Every strategy takes `bins`, which cuts each numeric column into that many ranges.
 
     With a `journal`, each answer is on disk before it is learned from. The answers already there
     are taken up, and so is every argument after `y` that is not given again.
@@ -72,9 +73,10 @@ class ActiveLearner:
 
     def _start(self, task: Task, setup: Setup) -> None:
         setup.recipe.strategy.check(setup.recipe.options, task.labels)
-        self.task, self.setup = task, setup
+        self.task = task
         self.problem = replace(task, table=task.table.informative(), seed=setup.seed)
-        """The task as the strategy sees it."""
+        """The task as the strategy sees it, but for any `bins`."""
+        self.setup = setup.fitted(self.problem)
         self.steps: list[Step] = []
         self.set_aside: list[SetAside] = []
         """The journal's answers that the model does not use."""
@@ -224,7 +226,7 @@ class ActiveLearner:
 
     @one_thread()
     def _replay(self) -> Strategy:
-        strategy = self.setup.recipe.strategy(self.problem, self.setup.recipe.options)
+        strategy = self.setup.recipe.start(self.problem)
         for step in self.steps:
             try:
                 _play(strategy, step)

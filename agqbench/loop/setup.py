@@ -1,13 +1,16 @@
 """All that an interview is told besides its table. A journal remembers it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
-from agqbench.data.task import TaskOptions
+from agqbench.data.equal_width import Edges, find_edges
+from agqbench.data.task import Task, TaskOptions
 from agqbench.loop.snapshot import Fields, plain
+from agqbench.questions.query import Kind
+from agqbench.strategies.binned import Binning
 from agqbench.strategies.registry import Recipe
 from agqbench.support.errors import AgqbenchError
 
@@ -17,6 +20,8 @@ class Setup:
     recipe: Recipe = field(default_factory=Recipe)
     seed: int = 0
     reading: TaskOptions = field(default_factory=TaskOptions)
+    edges: Edges = field(default_factory=dict)
+    """Of the bins. They outlast a change of the table, so that earlier answers still fit them."""
 
     def updated(
         self, use: Any, options: Mapping[str, Any], seed: int | None, reading: Mapping[str, Any]
@@ -30,9 +35,21 @@ class Setup:
                 f"the journal would import and run {' and '.join(unnamed)}. If you trust that "
                 "code, name it again as the strategy or in its option."
             )
+        has_same_bins = recipe.given.get("bins") == self.recipe.given.get("bins")
         return Setup(
-            recipe, self.seed if seed is None else int(seed), self.reading.updated(reading)
+            recipe,
+            self.seed if seed is None else int(seed),
+            self.reading.updated(reading),
+            self.edges if has_same_bins else {},
         )
+
+    def fitted(self, problem: Task) -> "Setup":
+        """With the bins that it asks for, cut from the problem's rows."""
+        if self.recipe.bins is None:
+            return self
+        edges = {**find_edges(problem.table, self.recipe.bins), **self.edges}
+        binning = Binning(problem, edges, keep_order=Kind.ROW_SHARE in self.recipe.kinds)
+        return replace(self, recipe=replace(self.recipe, binning=binning), edges=edges)
 
     def to_line(self) -> Fields:
         options, reading = self.recipe.options, self.reading
@@ -41,7 +58,7 @@ class Setup:
         except PydanticSerializationError as error:
             raise AgqbenchError(f"a journal holds only plain data as options: {error}") from None
         classes = {"classes": [*map(plain, reading.classes)], "positive": plain(reading.positive)}
-        return {
+        line = {
             "type": "setup",
             "strategy": self.recipe.name,
             "options": given,
@@ -50,11 +67,19 @@ class Setup:
             "versions": self.recipe.versions,
             "reading": to_jsonable_python(reading.model_dump(exclude=set(classes))) | classes,
         }
+        if self.recipe.bins is not None:
+            line["options"] = given | {"bins": self.recipe.bins}
+            line["edges"] = {name: list(edges) for name, edges in self.edges.items()}
+        return line
 
     @classmethod
     def from_line(cls, line: Fields) -> "Setup":
         recipe = Recipe(str(line["strategy"]), dict(line["options"]))
-        return cls(recipe, int(line["seed"]), TaskOptions.parse(line.get("reading", {})))
+        edges = {
+            name: tuple(sorted(map(float, each)))
+            for name, each in dict(line.get("edges", {})).items()
+        }
+        return cls(recipe, int(line["seed"]), TaskOptions.parse(line.get("reading", {})), edges)
 
 
 def method_change(before: Fields, now: Fields) -> str | None:

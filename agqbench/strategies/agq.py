@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -53,6 +53,10 @@ class AGQ(Pool):
         theta: float = Field(1e-4, ge=0, le=1)
         """The mean squared change in probability below which an attribute is a don't-care."""
         samples: int = Field(100, ge=1, le=10_000)
+        examples: int | None = Field(None, ge=1, le=10_000)
+        """The most that one answer adds, in place of the paper's limit."""
+        fill: Literal["neighbours"] | None = None
+        """Take an example's don't-cares from one of the nearest rows, and not at random."""
 
     def question_about(self, row: int) -> Query:
         return self.generalized(row, self.dont_cares(row) if self.learner.can_rate_rows else [])

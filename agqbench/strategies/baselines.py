@@ -1,13 +1,15 @@
 """The baselines: random rows, and uncertainty sampling over each learner."""
 
 from functools import reduce
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from agqbench.data.labels import Labels
 from agqbench.learners.classifiers import ClassifierSpec
+from agqbench.learners.examples import RidgeLearner
+from agqbench.learners.logistic import Ridge
 from agqbench.learners.shares.learner import ShareLearner, ShareOptions
 from agqbench.strategies.base import RowStrategy
 from agqbench.support.arrays import Floats, Ints
@@ -64,8 +66,18 @@ class Pool(Uncertainty):
 class ALUS(Pool):
     """Pool with logistic regression, the baseline of the 2010 paper."""
 
+    learner_class = RidgeLearner
+
     class Options(Pool.Options):
         learner: ClassifierSpec = ClassifierSpec(use="logistic")
+        ridge: Ridge | None = None
+        """The weight of |w|^2 / 2 in the loss, in place of 1."""
+
+        @model_validator(mode="after")
+        def _ridge_has_a_use(self) -> Self:
+            if self.ridge is not None and str(self.learner) != "logistic":
+                raise ValueError(f"`ridge` is for `learner: logistic`, not {self.learner}.")
+            return self
 
 
 class RegionUS(Uncertainty):

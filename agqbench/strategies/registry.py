@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from agqbench.data.task import Task
 from agqbench.learners.base import Learner
 from agqbench.questions.query import Kind, Query
 from agqbench.strategies.base import Strategy
+from agqbench.strategies.binned import Binned, Binning
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.plugins import load_class, require_defined, split_path
 from agqbench.support.settings import Settings
@@ -31,6 +34,12 @@ STRATEGIES = {
     "activeml": "agqbench.strategies.activeml:ActiveML",
 }
 
+BinCount = Annotated[int, Field(ge=2, le=1_000, strict=True)]
+
+
+class _Bins(Settings):
+    bins: BinCount | None = None
+
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
@@ -38,6 +47,10 @@ class Recipe:
 
     use: str | type[Strategy] = "region"
     given: Mapping[str, Any] = field(default_factory=dict)
+    default_bins: int | None = None
+    """A config's `bins`, which holds unless `given` has its own."""
+    binning: Binning | None = None
+    """What `bins` does to one problem. `Setup.fitted` adds it."""
 
     @property
     def name(self) -> str:
@@ -63,7 +76,30 @@ class Recipe:
 
     @cached_property
     def options(self) -> Settings:
-        return self.strategy.Options.parse(self.given)
+        own = {key: value for key, value in self.given.items() if key not in self._given_bins}
+        return self.strategy.Options.parse(own)
+
+    @cached_property
+    def bins(self) -> int | None:
+        """The number of bins. Every strategy takes this option, though no class defines it."""
+        if not self._given_bins:
+            return self.default_bins
+        return None if self.given["bins"] == "" else _Bins.parse(self._given_bins).bins
+
+    @cached_property
+    def _given_bins(self) -> dict[str, Any]:
+        """Empty if a user's class takes an option of that name: it keeps it."""
+        known = self.strategy.Options
+        takes_any_key = known.model_config.get("extra") == "allow" and self.name not in STRATEGIES
+        if "bins" not in self.given or "bins" in known.model_fields or takes_any_key:
+            return {}
+        return {"bins": self.given["bins"]}
+
+    def start(self, problem: Task) -> Strategy:
+        """The strategy before any answer."""
+        if self.binning is None:
+            return self.strategy(problem, self.options)
+        return Binned(problem, self.binning, self.strategy(self.binning.task, self.options))
 
     @property
     def versions(self) -> dict[str, int]:
@@ -80,4 +116,6 @@ class Recipe:
         if query.kind not in self.kinds:
             raise AgqbenchError(f"{self.name} cannot learn from a {query.kind} question.")
         query.kind.form.check(query, task)
+        if self.binning:
+            query, task = self.binning.in_bins(query), self.binning.task
         (self.strategy.learner_class or Learner).check(query, task)
