@@ -20,3 +20,30 @@ strategies:
   - {use: agq, label: agq-bins-few, bins: 10, examples: 3}
   - {use: agq, label: agq-bins-few-leaky, bins: 10, examples: 3, oracle: {trained_on: all}}
   - {use: agq, label: agq-bins-near, bins: 10, fill: neighbours}
+---
+# The synthetic tree on five times the paper's splits, with broader questions and fewer examples.
+name: readings-synthetic
+extends: synthetic:synthetic
+repeats: 100
+strategies:
+  - pool
+  - agq
+  - {use: agq, label: agq-few, examples: 3}
+  - {use: agq, label: agq-theta-1e-3, theta: 1e-3}
+  - {use: agq, label: agq-theta-1e-2, theta: 1e-2}
+  - agq-opt
+  - {use: agq-opt, label: agq-opt-theta-1e-3, theta: 1e-3}
+  - {use: agq-opt, label: agq-opt-theta-1e-2, theta: 1e-2}
+---
+# The 2010 paper names no regularization. Here no strategy has any, or only the baseline lacks it.
+name: readings-2010
+extends: uci:uci-2010
+strategies:
+  - al-us
+  - {use: al-us, label: al-us-no-ridge, ridge: 0}
+  - al-gqa-u
+  - {use: al-gqa-u, label: al-gqa-u-no-ridge, ridge: 0}
+  - {use: al-gqa-u, label: al-gqa-u-leaky, oracle: {trained_on: all}}
+  - al-gqa-n
+  - {use: al-gqa-n, label: al-gqa-n-no-ridge, ridge: 0}
+  - {use: al-gqa-n, label: al-gqa-n-leaky, oracle: {trained_on: all}}

@@ -11,8 +11,8 @@ strategies:
   - agq-opt
   - al-us
   - al-gqn
-  - {use: al-gqa-u, rows: 1, queries: 3}  # Among many rows, the BLAS build breaks near ties.
-  - {use: al-gqa-n, rows: 1, queries: 3}
+  - al-gqa-u
+  - al-gqa-n
   - al-gqa-bayes
   - al-bayes-rows
   - region
@@ -22,6 +22,9 @@ strategies:
   - {use: pool, label: pool-threshold, threshold: 0.3, oracle: {labels: model}}
   - {use: agq, label: agq-scikit, learner: sklearn.naive_bayes.GaussianNB, oracle: {trained_on: all}}
   - {use: region, label: region-rough, oracle: {rough: true, labels: model}}
+  - {use: agq, label: agq-bins, bins: 5, examples: 3, fill: neighbours}
+  - {use: al-us, label: al-us-ridge, ridge: 0.1}
+  - {use: al-gqa-u, label: al-gqa-random, random_dont_cares: 2, ridge: 0.1}
 ---
 name: cold
 repeats: 1

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from agqbench.data.task import Task
+from agqbench.learners.logistic import LEAST_RIDGE
 from agqbench.learners.yes_no.base import LinearLearner
 from agqbench.learners.yes_no.objective import Alphas, CornerSets, Objective
 from agqbench.support.arrays import Bools, Floats
@@ -43,7 +44,8 @@ class UniformLearner(LinearLearner):
         )
         rows_stood_for = n_unlabelled / max(len(self.unlabelled), 1)
         alphas = Alphas(labelled, questions, entropy * rows_stood_for)
-        return Objective(self._signed, self.questions, self.unlabelled, alphas)
+        ridge = 1.0 if self.options.ridge is None else max(self.options.ridge, LEAST_RIDGE)
+        return Objective(self._signed, self.questions, self.unlabelled, alphas, ridge)
 
     @staticmethod
     def weight_of_one_in(size: int) -> float:
@@ -51,7 +53,8 @@ class UniformLearner(LinearLearner):
 
     @classmethod
     def name(cls, options: Any) -> str:
-        return "al-gqa"  # With every label known, only the first term is left, whatever the alphas.
+        # With every label known, only the first term is left, whatever the alphas.
+        return "al-gqa" if options.ridge is None else f"al-gqa(ridge={options.ridge})"
 
 
 class NormalizedLearner(UniformLearner):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 from scipy.special import expit, exprel
 
@@ -12,6 +13,8 @@ from agqbench.support.arrays import Floats, Ints
 _SOFTPLUS_IS_EXP = -30.0  # Below this, softplus(z) and exp(z) agree to 13 digits.
 _FLATTEST = 0.1
 _GRADIENT_TOLERANCE = 1e-4
+_SETTLED = 1e-11
+_MOST_SETTLING_STEPS = 12
 
 
 class Alphas(NamedTuple):
@@ -75,13 +78,14 @@ class Minimum(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """Eq. 6, with |w|^2 / 2 added to the labelled term."""
+    """Eq. 6, with ridge |w|^2 / 2 added to the labelled term."""
 
     labelled: Floats
     """The labelled rows, each negated if it is negative."""
     questions: CornerSets
     unlabelled: Floats
     alphas: Alphas
+    ridge: float = 1.0
 
     def plus(self, corners: Floats, yes: float) -> "Objective":
         return replace(self, questions=self.questions.plus(corners, yes))
@@ -90,8 +94,8 @@ class Objective:
         """The error and its gradient: Eq. 7, with the sign of the query term put right."""
         alphas, questions = self.alphas, self.questions
         against = -(self.labelled @ weights)
-        error = alphas.labelled * (_softplus(against).sum() + weights @ weights / 2)
-        gradient = alphas.labelled * (weights - expit(against) @ self.labelled)
+        error = alphas.labelled * (_softplus(against).sum() + self.ridge * weights @ weights / 2)
+        gradient = alphas.labelled * (self.ridge * weights - expit(against) @ self.labelled)
 
         answers = questions.noisy_or(weights)
         error -= alphas.questions * answers.log_likelihood
@@ -109,7 +113,7 @@ class Objective:
     def hessian(self, weights: Floats) -> Floats:
         alphas, questions = self.alphas, self.questions
         right = expit(self.labelled @ weights)
-        labelled = np.eye(len(weights)) + _gram(self.labelled, right * (1 - right))
+        labelled = self.ridge * np.eye(len(weights)) + _gram(self.labelled, right * (1 - right))
 
         answers, corners = questions.noisy_or(weights), questions.corners
         starts = questions.sizes.cumsum() - questions.sizes
@@ -126,8 +130,31 @@ class Objective:
 
     def inverse_root(self, weights: Floats) -> Floats:
         """R such that RR' inverts the Hessian, made positive where the error is not convex."""
-        curvatures, axes = np.linalg.eigh(self.hessian(weights))
-        return axes / np.sqrt(np.maximum(np.abs(curvatures), _FLATTEST * self.alphas.labelled))
+        hessian, identity = self.hessian(weights), np.eye(len(weights))
+        flattest = _FLATTEST * self.alphas.labelled * min(self.ridge, 1)
+        try:
+            np.linalg.cholesky(hessian - flattest * identity)
+        except np.linalg.LinAlgError:
+            curvatures, axes = np.linalg.eigh(hessian)
+            return axes / np.sqrt(np.maximum(np.abs(curvatures), flattest))
+        # Faster than eigenvectors and, unlike them, the same in every build of LAPACK.
+        return solve_triangular(np.linalg.cholesky(hessian), identity, lower=True).T
+
+    def settled(self, weights: Floats, root: Floats) -> Minimum:
+        """The minimum that `weights` is next to, in full precision, by Newton's steps with `root`.
+
+        Where L-BFGS stops within its tolerance depends on rounding, and so on the libraries' build.
+        """
+        error, gradient = self(weights)
+        for _ in range(_MOST_SETTLING_STEPS):
+            if np.abs(gradient).max() <= _SETTLED * self.alphas.labelled:
+                break
+            nearer = weights - root @ (gradient @ root)
+            error_there, gradient_there = self(nearer)
+            if not np.linalg.norm(gradient_there @ root) < np.linalg.norm(gradient @ root):
+                break
+            weights, error, gradient = nearer, error_there, gradient_there
+        return Minimum(weights, error)
 
     def minimum(self, start: Floats, root: Floats | None = None) -> Minimum:
         """The local minimum that L-BFGS reaches from `start`.

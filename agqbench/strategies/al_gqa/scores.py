@@ -11,6 +11,9 @@ from agqbench.learners.yes_no.entropy import UniformLearner
 from agqbench.strategies.al_gqa.estimate import Quadratic, Scratch, estimate_all
 from agqbench.support.arrays import Bools, Floats
 
+_DECIMALS = 7
+"""Scores that agree this far tie, so that order decides between them and rounding error cannot."""
+
 
 class RefitScore:
     """The paper's own score: one fit of Eq. 6 for every candidate."""
@@ -18,10 +21,12 @@ class RefitScore:
     def __init__(self, learner: UniformLearner) -> None:
         objective, start = learner.objective(candidates=1), learner.weights
         self.objective, self.levels = objective, learner.levels
-        self.root = objective.inverse_root(start)
-        self.weights, self.error = objective.minimum(start, self.root)
-        if not np.array_equal(self.weights, start):
-            self.root = objective.inverse_root(self.weights)
+        root = objective.inverse_root(start)
+        near = objective.minimum(start, root).weights
+        if not np.array_equal(near, start):
+            root = objective.inverse_root(near)
+        self.weights, self.error = objective.settled(near, root)
+        self.root = objective.inverse_root(self.weights)
 
     def __call__(self, rows: Floats, free: Bools) -> Floats:
         return np.array([self._refit(*candidate) for candidate in zip(rows, free, strict=True)])
@@ -38,7 +43,7 @@ class RefitScore:
         corners = self.levels.corners(row, free, self.weights)
         joined = self.objective.plus(corners, yes=1 - 0.5 ** len(corners))
         error = joined.minimum(self.weights, self.root).error
-        return (self.error - error) / self.objective.alphas.questions
+        return round((self.error - error) / self.objective.alphas.questions, _DECIMALS)
 
 
 class FastScore:
@@ -59,4 +64,4 @@ class FastScore:
         model, scratch = Quadratic(self._weights, self._give), Scratch.sized(len(self._weights))
         spreads = rows @ self._give
         estimate_all(model, self._levels, rows, spreads, free, to_beat, widen, scratch, scores)
-        return scores
+        return scores.round(_DECIMALS)
