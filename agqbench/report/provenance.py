@@ -97,7 +97,7 @@ def strategies(study: Study) -> TextTable:
             study.name(info.label),
             info.use,
             info.asks,
-            _setting(info.options),
+            _setting(info.options if info.bins is None else {"bins": info.bins, **info.options}),
             _setting(info.oracle),
         ]
         for info in map(study.infos.__getitem__, study.strategies)
