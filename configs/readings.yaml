@@ -21,6 +21,16 @@ strategies:
   - {use: agq, label: agq-bins-few-leaky, bins: 10, examples: 3, oracle: {trained_on: all}}
   - {use: agq, label: agq-bins-near, bins: 10, fill: neighbours}
 ---
+# The nearest reading, and the one that does best, again on splits that had no part in finding them.
+name: readings-fresh
+extends: uci:uci-2009
+seed: 1
+bins: 10
+strategies:
+  - {use: pool, label: pool-bins}
+  - {use: agq, label: agq-bins-leaky, oracle: {trained_on: all}}
+  - {use: agq, label: agq-bins-few-leaky, examples: 3, oracle: {trained_on: all}}
+---
 # The synthetic tree on five times the paper's splits, with broader questions and fewer examples.
 name: readings-synthetic
 extends: synthetic:synthetic

@@ -211,11 +211,10 @@ def _strategy(given: Any, folder: Path, bins: int | None) -> StrategyEntry:
     allow_imports_from(folder)
     known = Recipe(own.use).strategy.Options
     takes_any_key = known.model_config.get("extra") == "allow"
-    unknown = [key for key in options if key not in (*known.model_fields, "bins")]
-    for key in [] if takes_any_key else unknown:
+    for key in (each for each in options if each not in known.model_fields and not takes_any_key):
         if key in _ORACLE_KEYS:
             raise AgqbenchError(f"unknown key {key!r}. An expert's options go under `oracle`.")
-        if meant := nearest(key, [*_EntryKeys.model_fields, "bins"], cutoff=0.8):
+        if meant := nearest(key, _EntryKeys.model_fields, cutoff=0.8):
             raise AgqbenchError(f"unknown key {key!r}. Did you mean {meant!r}?")
     resolved = Method(own.use, options, own.oracle, folder, bins).resolve()
     return StrategyEntry(own.label or own.use.rpartition(":")[2], own.queries, resolved)

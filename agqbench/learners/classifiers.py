@@ -1,5 +1,6 @@
 """What the option `learner` names: one of our classifiers, or one of scikit-learn's."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from agqbench.learners.models import Classifier
 from agqbench.support.plugins import load_class, split_path
 from agqbench.support.settings import Settings
 
-_OURS = {"bagged-c45": BaggedC45, "logistic": Logistic}
+_OURS: dict[str, Callable[..., Classifier]] = {"bagged-c45": BaggedC45, "logistic": Logistic}
 
 
 class ClassifierSpec(Settings):

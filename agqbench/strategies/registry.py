@@ -12,7 +12,7 @@ from agqbench.learners.base import Learner
 from agqbench.questions.query import Kind, Query
 from agqbench.strategies.base import Strategy
 from agqbench.strategies.binned import Binned, Binning
-from agqbench.support.errors import AgqbenchError
+from agqbench.support.errors import AgqbenchError, nearest, unknown_name
 from agqbench.support.plugins import load_class, require_defined, split_path
 from agqbench.support.settings import Settings
 
@@ -77,7 +77,12 @@ class Recipe:
     @cached_property
     def options(self) -> Settings:
         own = {key: value for key, value in self.given.items() if key not in self._given_bins}
-        return self.strategy.Options.parse(own)
+        known = self.strategy.Options
+        if known.model_config.get("extra") == "forbid":
+            for key in own.keys() - known.model_fields.keys():
+                if nearest(key, ["bins"], cutoff=0.8):
+                    raise AgqbenchError(unknown_name("key", key, ["bins"]))
+        return known.parse(own)
 
     @cached_property
     def bins(self) -> int | None:

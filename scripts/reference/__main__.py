@@ -12,6 +12,7 @@ from agqbench.experiment.store import Results, Store
 from agqbench.report import pages
 from agqbench.report.contents import Report
 from agqbench.report.provenance import unfinished
+from agqbench.report.questions import Questions
 from agqbench.report.study import Study
 from agqbench.report.style import Chart
 from agqbench.report.summary import summary
@@ -58,10 +59,13 @@ def _export(runs: Mapping[str, Results], reference: Path) -> None:
     for name, results in runs.items():
         with tempfile.TemporaryDirectory() as scratch:
             draft = Path(scratch) / name
-            _write_report(results, draft)
+            if name in replication.SUMMARY_ONLY:
+                write_frame(summary(Questions(Study(results))), draft / "summary.csv")
+            else:
+                _write_report(results, draft)
             shutil.rmtree(reference / name, ignore_errors=True)
             shutil.copytree(draft, reference / name)
-    for chart in region.charts(runs):
+    for chart in [*region.charts(runs), *replication.charts(runs)]:
         chart.write(reference, [".png"])
 
 

@@ -1,4 +1,4 @@
-"""Table III of Du and Ling (2009), as printed."""
+"""Tables I and III of Du and Ling (2009), as printed."""
 
 from typing import NamedTuple
 
@@ -31,3 +31,37 @@ TABLE_III = {
 }
 AVERAGE = Row(12.53, 16.49, 0.9021, 35.14, 24.21, 0.36, "9/4/1")
 REDUCTION_ON_WINS = 0.61
+
+WITH_NUMBERS = (
+    *("breast-w", "colic", "credit-a", "credit-g", "diabetes", "heart-statlog", "hepatitis"),
+    *("ionosphere", "sonar"),
+)
+"""The sets that have numeric attributes, by Table II."""
+
+
+class Traced(NamedTuple):
+    values: str
+    """Of X1 to X10, with * for a don't-care."""
+    answer: str
+    examples: int
+    error: float
+
+
+TABLE_I = {
+    "agq": (
+        Traced("1110******", "100% negative", 10, 0.18),
+        Traced("0*01******", "54% negative", 10, 0.21),
+        Traced("0101100*1*", "100% positive", 8, 0.16),
+        Traced("010101**0*", "100% negative", 8, 0.17),
+        Traced("1*0*0*1***", "100% positive", 10, 0.13),
+    ),
+    "pool": (
+        Traced("1110111100", "negative", 1, 0.27),
+        Traced("1011001001", "negative", 1, 0.22),
+        Traced("1111011101", "positive", 1, 0.26),
+        Traced("1011010011", "negative", 1, 0.26),
+        Traced("1110010011", "negative", 1, 0.20),
+    ),
+}
+LEAVES = {"L1": "*111*", "L2": "*110*", "L3": "*01**", "L4": "1*0**", "L5": "0*0*1", "L6": "0*0*0"}
+"""X1 to X5 of each leaf's ideal query in Table I."""

@@ -3,9 +3,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-import yaml
 from click.testing import CliRunner
 
+from agqbench.experiment.config import load_config
 from agqbench.experiment.store import Store
 from agqbench.report.table import TextTable
 from agqbench.support.errors import AgqbenchError
@@ -19,10 +19,9 @@ BLOCK = re.compile(r"<!-- generated:(.*?) -->.*?<!-- /generated -->", re.DOTALL)
 
 def shipped_labels(name):
     for path in ROOT.glob("configs/*.yaml"):
-        for config in yaml.safe_load_all(path.read_text(encoding="utf-8")):
-            if config.get("name", path.stem) == name:
-                entries = config["strategies"]
-                return [e if isinstance(e, str) else e.get("label", e["use"]) for e in entries]
+        for experiment in load_config(path):
+            if experiment.name == name:
+                return [entry.label for entry in experiment.strategies]
     raise AssertionError(f"no shipped config is named {name}")
 
 
