@@ -43,6 +43,12 @@ class CornerSets:
             np.append(self.yes, yes),
         )
 
+    def log_likelihood(self, weights: Floats) -> tuple[float, Floats]:
+        """Of the answers, and its gradient."""
+        answers = self.noisy_or(weights)
+        pulls = answers.slopes.repeat(self.sizes) * answers.pulls
+        return answers.log_likelihood, pulls @ self.corners
+
     def noisy_or(self, weights: Floats) -> "NoisyOr":
         """Eq. 5 as P(no) = exp(-S), where S is the sum of softplus over a question's corners."""
         scores, starts = self.corners @ weights, self.sizes.cumsum() - self.sizes
@@ -76,6 +82,12 @@ class Minimum(NamedTuple):
     error: float
 
 
+class Settled(NamedTuple):
+    weights: Floats
+    error: float
+    gradient: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Objective:
     """Eq. 6, with ridge |w|^2 / 2 added to the labelled term."""
@@ -97,10 +109,9 @@ class Objective:
         error = alphas.labelled * (_softplus(against).sum() + self.ridge * weights @ weights / 2)
         gradient = alphas.labelled * (self.ridge * weights - expit(against) @ self.labelled)
 
-        answers = questions.noisy_or(weights)
-        error -= alphas.questions * answers.log_likelihood
-        pulls = answers.slopes.repeat(questions.sizes) * answers.pulls
-        gradient -= alphas.questions * (pulls @ questions.corners)
+        likelihood, slopes = questions.log_likelihood(weights)
+        error -= alphas.questions * likelihood
+        gradient -= alphas.questions * slopes
 
         scores = self.unlabelled @ weights
         margins = np.abs(scores)
@@ -140,7 +151,7 @@ class Objective:
         # Faster than eigenvectors and, unlike them, the same in every build of LAPACK.
         return solve_triangular(np.linalg.cholesky(hessian), identity, lower=True).T
 
-    def settled(self, weights: Floats, root: Floats) -> Minimum:
+    def settled(self, weights: Floats, root: Floats) -> Settled:
         """The minimum that `weights` is next to, in full precision, by Newton's steps with `root`.
 
         Where L-BFGS stops within its tolerance depends on rounding, and so on the libraries' build.
@@ -154,7 +165,12 @@ class Objective:
             if not np.linalg.norm(gradient_there @ root) < np.linalg.norm(gradient @ root):
                 break
             weights, error, gradient = nearer, error_there, gradient_there
-        return Minimum(weights, error)
+        return Settled(weights, error, gradient)
+
+    def is_level(self, gradient: Floats, root: Floats) -> bool:
+        """Whether `minimum` would stay where the error has this gradient."""
+        steepest = np.abs(gradient @ root).max() / np.sqrt(self.alphas.labelled)
+        return bool(steepest <= _GRADIENT_TOLERANCE)
 
     def minimum(self, start: Floats, root: Floats | None = None) -> Minimum:
         """The local minimum that L-BFGS reaches from `start`.

@@ -63,6 +63,8 @@ def estimate_all(
 ) -> None:
     """Score each row as it is or, with `widen`, with each further attribute freed in turn."""
     for at in range(len(rows)):
+        if to_beat[at] >= 0:  # No score is above 0, and most searches end here.
+            continue
         row, spread = rows[at], spreads[at]
         score = variance = 0.0
         for column in range(len(row)):

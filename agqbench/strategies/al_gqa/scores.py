@@ -8,6 +8,7 @@ import numpy as np
 
 from agqbench.learners.yes_no.corners import MOST_CORNERS
 from agqbench.learners.yes_no.entropy import UniformLearner
+from agqbench.learners.yes_no.objective import CornerSets
 from agqbench.strategies.al_gqa.estimate import Quadratic, Scratch, estimate_all
 from agqbench.support.arrays import Bools, Floats
 
@@ -25,7 +26,7 @@ class RefitScore:
         near = objective.minimum(start, root).weights
         if not np.array_equal(near, start):
             root = objective.inverse_root(near)
-        self.weights, self.error = objective.settled(near, root)
+        self.weights, self.error, self._gradient = objective.settled(near, root)
         self.root = objective.inverse_root(self.weights)
 
     def __call__(self, rows: Floats, free: Bools) -> Floats:
@@ -41,9 +42,14 @@ class RefitScore:
         if self.levels.counts(free) > MOST_CORNERS:
             return -np.inf
         corners = self.levels.corners(row, free, self.weights)
-        joined = self.objective.plus(corners, yes=1 - 0.5 ** len(corners))
-        error = joined.minimum(self.weights, self.root).error
-        return round((self.error - error) / self.objective.alphas.questions, _DECIMALS)
+        yes, alpha2 = 1 - 0.5 ** len(corners), self.objective.alphas.questions
+        # Most finalists leave the minimum where it is, which the candidate alone can tell.
+        alone = CornerSets(corners, np.array([len(corners)]), np.array([yes]))
+        score, slopes = alone.log_likelihood(self.weights)
+        if not self.objective.is_level(self._gradient - alpha2 * slopes, self.root):
+            error = self.objective.plus(corners, yes).minimum(self.weights, self.root).error
+            score = (self.error - error) / alpha2
+        return round(score, _DECIMALS)
 
 
 class FastScore:
