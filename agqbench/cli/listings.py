@@ -56,6 +56,7 @@ def strategies() -> None:
         click.echo(f"  asks     {strategy.asks.form.summary}")
         click.echo(f"  options  {_listed(options)}")
         click.echo(f"  oracle   {_listed(oracle_options.model_dump())}\n")
+    click.echo("Every strategy also takes bins: the number of equal ranges to cut numbers into.")
 
 
 def _listed(options: Mapping[str, Any]) -> str:

@@ -30,6 +30,11 @@ class ReadOptions(Settings):
     def _name_as_text(cls, given: Any) -> Any:
         return as_text(given) if isinstance(given, int | float) else given
 
+    @field_validator("classes", mode="before")
+    @classmethod
+    def _one_class_as_list(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
     @field_validator(*ROLE_OPTIONS, mode="before")
     @classmethod
     def _names_as_list(cls, given: Any) -> Any:

@@ -76,7 +76,7 @@ def make_task(
     """`target` has a label for each row of `features`, or a gap.
 
     "What share are no?" invites the opposite answer, so a person is asked about yes, true or 1.
-    An experiment keeps to the first declared class, as the papers do.
+    An experiment keeps to the first declared class.
     """
     if features.empty:
         raise AgqbenchError(f"the table has no {'columns' if len(features) else 'rows'}.")

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from agqbench.data.options import ReadOptions
+from agqbench.data.readers.text import unpacked
 from agqbench.experiment.method import Method, Resolved
 from agqbench.experiment.splits import parse_size
 from agqbench.experiment.yaml_file import read_documents
@@ -56,7 +57,7 @@ class DatasetEntry(Protocol, ReadOptions):
     @property
     def identity(self) -> str:
         """Entries with the same identity get the same splits, whatever their labels."""
-        return self.name or (self.path.stem if self.path else f"openml-{self.openml}")
+        return self.name or (unpacked(self.path).stem if self.path else f"openml-{self.openml}")
 
     @property
     def title(self) -> str:
@@ -64,7 +65,10 @@ class DatasetEntry(Protocol, ReadOptions):
 
     def described(self) -> dict[str, Any]:
         """A file goes by its name alone: results get shared, and home folders do not."""
-        described = self.model_dump(mode="json", exclude_none=True) | {"label": self.title}
+        left_out = None if self.classes else {"classes"}
+        described = self.model_dump(mode="json", exclude_none=True, exclude=left_out) | {
+            "label": self.title
+        }
         return described | ({"path": self.path.name} if self.path else {})
 
     @property

@@ -22,7 +22,9 @@ def earlier_manifest(store: Store) -> Manifest | None:
     manifest = store.read_manifest()
     unversioned = [info for info in manifest.strategies if not info.versions]
     for info in unversioned:
-        outside = Recipe(info.use, info.options).imports + Recipe(info.oracle["use"]).imports
+        outside = (
+            Recipe(info.use, info.options).imports + Recipe(str(info.oracle.get("use"))).imports
+        )
         is_ours = all(name.startswith("sklearn.") for name in outside)
         info.versions, info.own = _FIRST_VERSIONS, "" if is_ours else "unknown"
     for series in manifest.series:

@@ -1,9 +1,11 @@
 """What a results folder is meant to hold, and what each of its records is."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, PositiveInt, model_validator
+
+from agqbench.support import limits
 
 FORMAT = 1
 LIBRARIES = {
@@ -14,13 +16,14 @@ LIBRARIES = {
     "skactiveml": "scikit-activeml",
 }
 """Those that results depend on: each one's module, and its distribution."""
+Key = Annotated[str, Field(pattern=r"^[\w-]+$")]
 
 
 class DatasetInfo(BaseModel):
     label: str
     digest: str
-    rows: int
-    attributes: int
+    rows: PositiveInt
+    attributes: PositiveInt
     classes: dict[str, int]
     """Rows of each class."""
     rows_left_out: int
@@ -28,7 +31,13 @@ class DatasetInfo(BaseModel):
     columns_left_out: dict[str, str]
     """The reason for each."""
     initial_rows: int
-    test_rows: int
+    test_rows: PositiveInt
+
+    @model_validator(mode="after")
+    def _has_training_rows(self) -> Self:
+        if self.test_rows >= self.rows:
+            raise ValueError("every row is a test row")
+        return self
 
 
 class StrategyInfo(BaseModel):
@@ -53,11 +62,11 @@ class Series(BaseModel):
 
     dataset: str
     strategy: str
-    repeats: int
-    queries: int
-    key: str
+    repeats: int = Field(ge=1, le=limits.REPEATS)
+    queries: int = Field(ge=1, le=limits.QUERIES)
+    key: Key
     """Names the folder of its records."""
-    ceiling_key: str
+    ceiling_key: Key
 
 
 class Manifest(BaseModel):
@@ -68,7 +77,7 @@ class Manifest(BaseModel):
     datasets: list[DatasetInfo]
     unavailable: dict[str, str]
     """The data sets that could not be had, each with the reason and the fix."""
-    strategies: list[StrategyInfo]
+    strategies: list[StrategyInfo] = Field(min_length=1)
     series: list[Series]
     versions: dict[str, str]
 

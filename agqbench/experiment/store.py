@@ -13,7 +13,6 @@ from filelock import FileLock
 from pydantic import TypeAdapter
 
 from agqbench.experiment.manifest import FORMAT, Manifest, Origin, manifest_of
-from agqbench.support import limits
 from agqbench.support.csv_files import write_frame
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.files import write_text
@@ -102,21 +101,8 @@ class Store:
             return self.rebuilt_manifest()
         with _reading(self.manifest_path) as content:
             manifest = Manifest.model_validate(content)
-            origins = [manifest.origin(series) for series in manifest.series]
-            is_sound = all(
-                0 < each.series.repeats <= limits.REPEATS
-                and 0 < each.series.queries <= limits.QUERIES
-                and 0 < each.dataset.test_rows < each.dataset.rows
-                and each.dataset.attributes > 0
-                and (each.series.key + each.series.ceiling_key).replace("-", "").isalnum()
-                for each in origins
-            )
-            if (
-                not is_sound
-                or not manifest.strategies
-                or not all(each.oracle["use"] for each in manifest.strategies)
-            ):
-                raise ValueError("its parts do not fit")
+            for series in manifest.series:
+                manifest.origin(series)  # Fails unless the parts fit.
             return manifest
 
     def rebuilt_manifest(self) -> Manifest:

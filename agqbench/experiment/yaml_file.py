@@ -11,7 +11,7 @@ from agqbench.support.errors import AgqbenchError
 
 _TAG = "tag:yaml.org,2002:"
 _TEXT_KEYS = {"name", "label", "baseline", "path", "target", "positive", "sheet"}
-_TEXT_KEYS |= {"nominal", "numeric", "ignore"}
+_TEXT_KEYS |= {"nominal", "numeric", "ignore", "classes"}
 _PLAIN_TYPES = {
     "int": re.compile(r"[-+]?(0|[1-9][\d_]*)"),
     "float": re.compile(r"[-+]?(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?"),

@@ -197,3 +197,13 @@ def test_results_of_a_newer_format_are_refused(project):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
     with pytest.raises(AgqbenchError, match="newer agqbench"):
         Store(project.results).read()
+
+
+def test_a_packed_table_without_a_header_gives_the_curves_of_the_plain_one(project):
+    run(project)
+    plain = project.curves()
+    table = pd.read_csv(project.folder / "patients.csv").replace({"outcome": {"well": "NA"}})
+    table.to_csv(project.folder / "patients.csv.gz", index=False, header=False)
+    project.configure(datasets="[{path: patients.csv.gz, header: false, classes: [NA]}]")
+    assert run(project).computed == 9
+    assert project.curves() == plain
