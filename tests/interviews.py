@@ -13,7 +13,10 @@ def start(X, y, labelled=0, strategy="region", **options):
 def true_answer(learner, query, y):
     if query.row is not None:
         return y.iloc[query.row]
-    return float((y[query.matches(learner.problem.table)] == query.about).mean())
+    members = y[query.matches(learner.problem.table)]
+    named = {query.about, members.mode()[0]} if y.nunique() > 2 else {query.about}
+    shares = {name: float((members == name).mean()) for name in sorted(named)}
+    return shares if len(shares) > 1 else shares[query.about]
 
 
 def interview(learner, y, questions):

@@ -111,7 +111,7 @@ class Simulation:
             "answer": str(answer),
             "conditions": len(query.conditions),
             "dont_cares": len(train.names) - len({each.attribute for each in query.conditions}),
-            "rows": int(np.count_nonzero(query.matches(train))) if is_region else None,
+            "rows": len(query.kind.form.rows(query, train)) if is_region else None,
             "certainty": answer.certainty,
         }
 

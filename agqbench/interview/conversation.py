@@ -67,7 +67,8 @@ class Conversation:
         )
         if self._movement.has_settled:
             self._screen.say(
-                f"The predictions have settled: each of the last {CALM_ANSWERS} answers moved them "
-                f"by under {CALM:.0%}. This is a good time to stop, with quit.",
+                f"The predictions have settled: each of the last {CALM_ANSWERS} answers "
+                f"changed every class by under {CALM:.0%} of its size. "
+                "This is a good time to stop, with quit.",
                 "green",
             )

@@ -5,11 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from agqbench.loop.active_learner import ActiveLearner
-from agqbench.support.arrays import Floats, Ints
+from agqbench.support.arrays import Bools, Floats, Ints
 
 SAMPLE_ROWS = 5_000
 CALM_ANSWERS = 5
-CALM = 0.02
+CALM = 0.05
+"""Of each class's own size: beside the whole table, a rare class never moves much."""
+_FEWEST_ROWS = 5
+"""A smaller class is measured as if it had this many."""
 _FEWEST_ANSWERS = 10
 
 
@@ -18,6 +21,13 @@ class Move(NamedTuple):
     """The share of rows whose predicted class changed."""
     shift: float
     """The probability that went from one class to another, on average over the rows."""
+
+
+def largest_change(before: Floats | Bools, after: Floats | Bools) -> float:
+    """Of any class, relative to its size. Both hold how far each row belongs to each class."""
+    moved = np.abs(np.subtract(after, before, dtype=np.float64)).sum(axis=0)
+    sizes = np.maximum(before.sum(axis=0), after.sum(axis=0))
+    return float((moved / np.maximum(sizes, _FEWEST_ROWS)).max())
 
 
 class Movement:
@@ -37,7 +47,10 @@ class Movement:
             float(np.mean(self.predicted != predicted_before)),
             float(np.abs(self._probabilities - before).sum(axis=1).mean() / 2),
         )
-        self._calm_answers = self._calm_answers + 1 if max(move) < CALM else 0
+        classes = np.arange(before.shape[1])
+        members = (each[:, np.newaxis] == classes for each in (predicted_before, self.predicted))
+        change = max(largest_change(before, self._probabilities), largest_change(*members))
+        self._calm_answers = self._calm_answers + 1 if change < CALM else 0
         return move
 
     def restart(self) -> None:

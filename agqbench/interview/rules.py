@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from agqbench.data.table import Table
-from agqbench.questions.condition import Condition, describe
+from agqbench.questions.condition import Condition, describe, either_value
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.text import roundest
 
@@ -84,7 +84,9 @@ class _Feature(NamedTuple):
         if gaps[0].all() or gaps[1].all():
             known, missing = Test(Condition(name, "is known")), Test(Condition(name, "is missing"))
             return (missing, known) if gaps[0].all() else (known, missing)
-        if self.category is None:
+        if self.category is None and (pair := either_value(name, self.column)):
+            lower, upper = pair
+        elif self.category is None:
             cut = roundest(float(np.nanmax(low)), float(np.nanmin(high)))
             lower, upper = Condition(name, "<=", cut), Condition(name, ">", cut)
         else:

@@ -18,7 +18,10 @@ OPERATORS = ("=", "!=", *_BOUNDS, "in", "is missing", "is known")
 
 
 class Condition(NamedTuple):
-    """A missing value passes only "is missing". `in` takes several values."""
+    """A missing value passes only "is missing". `in` takes several values.
+
+    On a column of 0 and 1, the values False and True read as no and yes.
+    """
 
     attribute: str
     operator: str
@@ -85,6 +88,8 @@ class Condition(NamedTuple):
             raise AgqbenchError(f"{name!r} is now read as categories. List it under `numeric`.")
         condition = self._replace(attribute=name)
         condition.check(table)
+        if is_numeric and isinstance(self.value, bool):
+            return condition
         values = tuple(map(attribute.decode, condition.encoded(attribute)))
         return condition._replace(
             value=values if self.operator == "in" else next(iter(values), None)
@@ -94,7 +99,18 @@ class Condition(NamedTuple):
         name, operator, value = self
         if operator == "in":
             return f"{name} in ({', '.join(map(as_text, value))})"
+        if isinstance(value, bool):
+            return f"{name} {operator} {'yes' if value else 'no'}"
         return f"{name} {operator}" if value is None else f"{name} {operator} {as_text(value)}"
+
+
+def either_value(name: str, column: Floats) -> tuple[Condition, Condition] | None:
+    """For a column with just two numbers: being the lower one, and being the higher one."""
+    low, high = float(np.nanmin(column)), float(np.nanmax(column))
+    if ((low < column) & (column < high)).any():
+        return None
+    lower, higher = (False, True) if (low, high) == (0, 1) else (low, high)
+    return Condition(name, "=", lower), Condition(name, "=", higher)
 
 
 def describe(conditions: Sequence[Condition]) -> str:

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from agqbench.data.labels import UNKNOWN
 from agqbench.data.table import Table
 from agqbench.data.task import Task
 from agqbench.questions.query import Answer, Query
@@ -20,6 +21,8 @@ class Form(ABC):
     """Whether a question must name a class in `about`."""
     is_about_rows: ClassVar[bool] = False
     """Whether its answer speaks of a group of the table's rows, whose size is then reported."""
+    row_is_record: ClassVar[bool] = False
+    """Whether a question with a `row` is about that one case, and not generalized from it."""
 
     @abstractmethod
     def sentence(self, query: Query) -> str: ...
@@ -38,6 +41,8 @@ class Form(ABC):
 
     def rows(self, query: Query, table: Table) -> Ints:
         """The rows that the question covers."""
+        if query.is_case:
+            return np.array([query.row], dtype=np.intp)
         return np.flatnonzero(query.matches(table))
 
     def check(self, query: Query, task: Task) -> None:
@@ -49,6 +54,8 @@ class Form(ABC):
             raise AgqbenchError(unknown_name("class", str(query.about), classes))
         if query.row is not None and not 0 <= query.row < len(task.table):
             raise AgqbenchError(f"the table has no row {query.row}.")
+        if query.is_case and not query.matches(task.table.take([query.row])).all():
+            raise AgqbenchError(f"row {query.row} does not meet the question's conditions.")
 
     def check_new(self, query: Query, task: Task, earlier: Sequence[Query]) -> None:
         """Refuse a volunteered question whose answer would count twice."""
@@ -56,8 +63,22 @@ class Form(ABC):
             raise AgqbenchError(
                 "this question is already answered or skipped. `undo` takes that back."
             )
+        if query.is_case:
+            was_asked = any(each.is_case and each.row == query.row for each in earlier)
+            if was_asked or task.labels.codes[query.row] != UNKNOWN:
+                raise AgqbenchError(f"the class of row {query.row} is already known or skipped.")
 
     def moved(self, query: Query, task: Task, row: int | None) -> Query:
         """The same question about a changed table, in which its row is now `row`, or gone."""
+        if query.is_case:
+            return _moved_case(query, task, row)
         conditions = tuple(each.respelled(task.table) for each in query.conditions)
         return replace(query, conditions=conditions, row=row)
+
+
+def _moved_case(query: Query, task: Task, row: int | None) -> Query:
+    if row is None:
+        raise AgqbenchError("its row is no longer in the table, or has changed too much.")
+    if (code := task.labels.codes[row]) != UNKNOWN:
+        raise AgqbenchError(f"the table now gives its row the class {task.labels.classes[code]}.")
+    return Query.from_row(query.kind, task.table, row, about=query.about)

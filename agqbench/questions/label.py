@@ -2,15 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from agqbench.data.labels import UNKNOWN, find_class, is_against_the_rest, require_class
+from agqbench.data.labels import find_class, is_against_the_rest, require_class
 from agqbench.data.spelling import truth_of
-from agqbench.data.table import Table
 from agqbench.data.task import Task
 from agqbench.questions.form import Form
 from agqbench.questions.query import Answer, Query
-from agqbench.support.arrays import Ints
 from agqbench.support.errors import AgqbenchError
 
 
@@ -18,6 +14,7 @@ class Label(Form):
     """The answer is about `row` itself. Conditions only describe that row."""
 
     summary = "the class of one row"
+    row_is_record = True
 
     def sentence(self, query: Query) -> str:
         return f"Which class is the case{query.where or f' in row {query.row}'}?"
@@ -31,30 +28,10 @@ class Label(Form):
     def hint(self, query: Query, classes: Sequence[str]) -> str:
         return " or ".join(classes)
 
-    def rows(self, query: Query, table: Table) -> Ints:
-        return np.array([query.row], dtype=np.intp)
-
     def check(self, query: Query, task: Task) -> None:
         super().check(query, task)
         if query.row is None:
             raise AgqbenchError("a question for a label must name its row.")
-        if not query.matches(task.table.take([query.row])).all():
-            raise AgqbenchError(f"row {query.row} does not meet the question's conditions.")
-
-    def check_new(self, query: Query, task: Task, earlier: Sequence[Query]) -> None:
-        super().check_new(query, task, earlier)
-        was_asked = any((each.kind, each.row) == (query.kind, query.row) for each in earlier)
-        if was_asked or task.labels.codes[query.row] != UNKNOWN:
-            raise AgqbenchError(f"the class of row {query.row} is already known or skipped.")
-
-    def moved(self, query: Query, task: Task, row: int | None) -> Query:
-        if row is None:
-            raise AgqbenchError("its row is no longer in the table, or has changed too much.")
-        if (code := task.labels.codes[row]) != UNKNOWN:
-            raise AgqbenchError(
-                f"the table now gives its row the class {task.labels.classes[code]}."
-            )
-        return Query.from_row(query.kind, task.table, row)
 
 
 def read_class(text: str, classes: Sequence[str]) -> str | None:

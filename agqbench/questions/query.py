@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from importlib import import_module
@@ -70,6 +70,8 @@ class Query:
     """The class that is asked about, if just one is. Only `ActiveLearner.ask` makes it not text."""
     row: int | None = None
     """The position of the row that is asked about, or that the question was generalized from."""
+    target: str | None = field(default=None, compare=False, repr=False)
+    """The name of what is to be predicted. It only words the question."""
 
     def __post_init__(self) -> None:
         if self.kind not in list(Kind):
@@ -94,16 +96,21 @@ class Query:
         dont_cares: Collection[int] = (),
         about: str | None = None,
     ) -> "Query":
-        """Fix the row's values but for `dont_cares`. Only a label query keeps what is missing."""
+        """Fix the row's values but for `dont_cares`. Only a record keeps what is missing."""
         conditions = []
         for position, number in enumerate(table.values[row].tolist()):
             attribute = table.attributes[position]
             if math.isnan(number):
-                if kind is Kind.LABEL:
+                if kind.form.row_is_record:
                     conditions.append(Condition(attribute.name, "is missing"))
             elif position not in dont_cares:
                 conditions.append(Condition(attribute.name, "=", attribute.decode(number)))
         return cls(kind, tuple(conditions), about, int(row))
+
+    @property
+    def is_case(self) -> bool:
+        """Whether it is about `row` alone, which the conditions then only describe."""
+        return self.row is not None and self.kind.form.row_is_record
 
     @property
     def where(self) -> str:

@@ -34,12 +34,10 @@ class ShareForm(Form):
         return f"shares such as {classes[0]} 70%, {classes[1]} 30%, or one of {', '.join(classes)}"
 
 
-def shares_in(
-    value: object, about: str | None, classes: Sequence[str], may_be_partial: bool = False
-) -> dict[str, float]:
-    """Every class's share, from that of `about`, from a class that has all, or from a mapping.
+def shares_given(value: object, about: str | None, classes: Sequence[str]) -> dict[str, float]:
+    """The shares that an answer names: that of `about`, a class that has all, or a mapping.
 
-    A partial answer names `about`, and leaves the rest of the whole unassigned.
+    They may leave a part of the whole to the classes that they do not name.
     """
     if isinstance(value, numbers.Real) and not isinstance(value, bool) and about is not None:
         value = {about: value}
@@ -50,13 +48,26 @@ def shares_in(
         if not (isinstance(share, numbers.Real) and 0 <= float(share) <= 1):
             raise AgqbenchError(f"a share lies between 0 and 1, and {share!r} does not.")
     total = float(sum(shares.values()))
+    if total > 1 or len(shares) in (0, len(classes)):
+        _require_whole(total)
+    return {name: float(share) for name, share in shares.items()}
+
+
+def shares_in(value: object, about: str | None, classes: Sequence[str]) -> dict[str, float]:
+    """Every class's share, from an answer that leaves none of them open."""
+    shares = shares_given(value, about, classes)
+    total = sum(shares.values())
     unnamed = [name for name in classes if name not in shares]
-    is_partial = may_be_partial and about in shares and total < 1
     if len(unnamed) == 1 and total <= 1:
         shares[unnamed[0]] = 1 - total
-    elif abs(total - 1) > _SUM_TOLERANCE and not is_partial:
+    else:
+        _require_whole(total)
+    return {name: shares.get(name, 0.0) for name in classes}
+
+
+def _require_whole(total: float) -> None:
+    if abs(total - 1) > _SUM_TOLERANCE:
         raise AgqbenchError(f"the shares add up to {total:.0%}, not 100%.")
-    return {name: float(shares.get(name, 0.0)) for name in classes}
 
 
 def _share(text: str) -> float | None:

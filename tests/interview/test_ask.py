@@ -167,7 +167,7 @@ def test_a_journal_runs_outside_code_only_on_request(journal, monkeypatch, argum
 def test_questions_are_about_yes_and_not_about_no(journal, yes, no, counts):
     patients(known=2).replace({"ill": yes, "well": no}).to_csv("patients.csv", index=False)
     output = ask()
-    assert questions(output)[0].endswith(f"what share are {yes}?")
+    assert questions(output)[0].endswith(f"what share have outcome = {yes}?")
     assert counts in output
 
 
@@ -203,3 +203,11 @@ def test_answers_outlast_a_spreadsheet_that_drops_leading_zeros(journal):
         ask(*arguments, typed=["80%", "10%"])
         save(name, ["1067", "4109", "8031"])
         assert expected in ask(*arguments)
+
+
+def test_a_single_case_is_shown_as_a_record_and_takes_a_class_or_a_share(journal):
+    output = ask("--option", "min_rows=120", "--ignore", "bmi", typed=["50%", "well", "70%"])
+    assert questions(output)[1] == "Question 2. What is the outcome of this case?"
+    record = output.split("Question 2")[1].split("Answer")[0].splitlines()[1:]
+    assert [line.split()[0] for line in record] == ["line", "patient_id", "age", "smoker", "pain"]
+    assert [line["answer"] for line in lines_of(journal, "answer")][1:] == ["well", {"ill": 0.7}]

@@ -99,3 +99,19 @@ def test_no_is_the_rest_where_the_positive_class_is_yes():
     assert parse_reply("N", LABEL, ("Yes", "not Yes")) == Answer("not Yes")
     with pytest.raises(AgqbenchError):
         parse_reply("no", LABEL, ("ill", "not ill"))
+
+
+@pytest.mark.parametrize(
+    ("text", "stored"),
+    [
+        ("70%", {"low": 0.7}),
+        ("very high", {"very high": 1}),
+        ("low 10%, very high 60%", {"low": 0.1, "very high": 0.6}),
+    ],
+)
+def test_of_many_classes_all_that_is_said_about_a_group_is_kept(text, stored):
+    assert parse_reply(text, Query(Kind.ROW_SHARE, (), "low"), THREE).value == stored
+
+
+def test_about_a_case_a_number_that_names_a_class_is_that_class():
+    assert parse_reply("1", Query(Kind.ROW_SHARE, (), "2", row=0), "012") == Answer("1")

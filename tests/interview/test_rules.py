@@ -46,3 +46,9 @@ def test_every_row_meets_one_rule_which_predicts_its_majority(rows):
     assert (sum(rule.holds(table) for rule in rules) == 1).all()
     for rule in rules:
         assert np.bincount(predicted[rule.holds(table)]).argmax() == rule.predicts
+
+
+def test_zero_and_one_read_as_no_and_yes():
+    female = np.tile([0, 1], 20)
+    rules = rules_for(pd.DataFrame({"female": female}), female)
+    assert rules == {"female = no": 0, "female = yes": 1}

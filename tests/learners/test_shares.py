@@ -4,7 +4,7 @@ import pytest
 from scipy.special import ndtr
 
 from agqbench import Answer, Condition, Kind, Query
-from agqbench.learners.shares.model import View
+from agqbench.learners.shares.lines import View
 from tests.interviews import chances, error, interview, start
 from tests.tasks import patients
 

@@ -97,7 +97,9 @@ def test_questions_read_as_sentences():
         (Kind.CASE_SHARES, None, "abc", "c", {"a": 0, "b": 0, "c": 1}),
         (Kind.CASE_SHARES, None, "abc", {"a": 0.5, "b": 0.25}, {"a": 0.5, "b": 0.25, "c": 0.25}),
         (Kind.ROW_SHARE, "b", "abc", 0.25, {"b": 0.25}),
-        (Kind.ROW_SHARE, "b", "abc", "a", {"b": 0}),
+        (Kind.ROW_SHARE, "b", "abc", "a", {"a": 1}),
+        (Kind.ROW_SHARE, "b", "abc", {"c": 0.6}, {"c": 0.6}),
+        (Kind.ROW_SHARE, "b", "ab", "a", {"b": 0}),
     ],
 )
 def test_answers_are_put_in_one_form(kind, about, classes, given, value):

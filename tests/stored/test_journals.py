@@ -11,6 +11,8 @@ from tests.clinic import FEATURES, patients
 
 JOURNALS = Path(__file__).parent / "journals"
 PREDICTIONS = json.loads((JOURNALS / "predictions.json").read_text())
+"""As the release gave them, or as the method does since it last changed."""
+pytestmark = pytest.mark.filterwarnings("ignore:The method region has changed")
 
 
 @pytest.mark.parametrize(
@@ -37,6 +39,11 @@ def test_a_journal_gives_the_predictions_and_next_question_of_its_release(name):
     predicted = learner.predict_proba(patients(12))[:, 0]
     assert predicted == pytest.approx(pinned["first_class"], abs=1e-4)
     assert str(learner.ask()) == pinned["next"]
+
+
+def test_a_journal_of_an_earlier_region_says_that_the_method_has_changed():
+    with pytest.warns(UserWarning, match="The method region has changed"):
+        assert ActiveLearner.load(JOURNALS / "format-1-region.jsonl").answers == 2
 
 
 @pytest.mark.parametrize(("name", "reason"), [("refused", "about ill"), ("range", "age > 60")])

@@ -24,13 +24,13 @@ def folder(tmp_path):
     return shutil.copytree(RESULTS / "release", tmp_path / "release")
 
 
-def assert_same_summary(folder, **options):
-    build_report(folder, **options)
+def assert_same_summary(folder, strategies=("al-us", "region")):
+    build_report(folder)
     found, expected = (
-        pd.read_csv(folder / "summary.csv"),
-        pd.read_csv(RESULTS / "release-summary.csv"),
+        pd.read_csv(path).set_index("strategy").loc[list(strategies)]
+        for path in (folder / "summary.csv", RESULTS / "release-summary.csv")
     )
-    pd.testing.assert_frame_equal(found[expected.columns][: len(found)], expected[: len(found)])
+    pd.testing.assert_frame_equal(found[expected.columns], expected, check_dtype=False)
 
 
 def test_a_report_gives_the_numbers_of_the_release(folder):
@@ -44,6 +44,6 @@ def test_a_run_takes_up_the_releases_records_and_deletes_none(folder, tmp_path):
     (other,) = run_config(config, out=tmp_path, jobs=1)
     assert "Left the views" in other.notes[0]
     (run,) = run_config(RESULTS / "release.yaml", out=tmp_path, jobs=1)
-    assert run.computed == 0
+    assert run.computed == 4  # region has changed since: its two trials, and their ceilings.
     assert {path: path.read_bytes() for path in records} == records
-    assert_same_summary(folder)
+    assert_same_summary(folder, ["al-us"])

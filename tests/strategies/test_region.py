@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,10 @@ from tests.interviews import chances, error, interview, start
 from tests.tasks import patients
 
 
+def groups(queries):
+    return [query for query in queries if query.row is None]
+
+
 def sizes(learner, queries):
     return [query.matches(learner.problem.table).sum() for query in queries]
 
@@ -20,7 +25,10 @@ def test_questions_are_short_round_new_and_without_a_redundant_condition(most):
     X, y = patients(500)
     learner = start(X, y, max_conditions=most)
     table, asked = learner.problem.table, interview(learner, y, 30)
+    for one, other in pairwise(query.matches(table) for query in asked):
+        assert (one & other).sum() <= 0.6 * (one | other).sum()
     assert len({query.matches(table).tobytes() for query in asked}) == 30
+    asked = groups(asked)
     assert max(len(query.conditions) for query in asked) == most
     assert min(sizes(learner, asked)) >= 10
     for query in asked:
@@ -36,8 +44,8 @@ def test_questions_are_short_round_new_and_without_a_redundant_condition(most):
 def test_the_least_size_holds_in_the_whole_table(rows, least):
     X, y = patients(rows)
     learner = start(X, y, min_rows=least, sample=500)
-    found = sizes(learner, interview(learner, y, 15))
-    assert len(found) == 15
+    found = sizes(learner, groups(interview(learner, y, 15)))
+    assert len(found) >= 5
     assert least <= min(found) < 2 * least
 
 
@@ -122,7 +130,7 @@ def test_a_table_that_tells_nothing_gets_one_question():
 def test_tiny_tables_run_out_of_questions_whatever_the_answers(rows, share):
     X = pd.DataFrame(rows, columns=["x", "kind"]).astype({"x": float, "kind": "category"})
     learner = start(X, pd.Series(["no", *["yes"] * (len(X) - 1)]), noise=0)
-    for _ in range(2 ** len(X)):
+    for _ in range(2 ** len(X) + len(X)):
         if query := learner.ask():
             learner.tell(query, share)
     assert learner.ask() is None

@@ -15,6 +15,8 @@ _WAVE_BUDGET = 240
 """Features shared between the numeric attributes. Each still gets three, unless they are many."""
 _NUMERIC_VARIANCE = 0.35
 """Between that of a two-valued attribute, 0.25, and that of a many-valued one, 0.5."""
+_DIRECTIONS = 6
+_ITERATIONS = 4
 
 
 class Effects:
@@ -76,6 +78,21 @@ def _waves(shares: Floats, count: int) -> Floats:
     table -= shares @ table
     wanted = _NUMERIC_VARIANCE * (1 - shares @ shares)
     return table * np.sqrt(wanted / (shares @ np.square(table)).sum())
+
+
+def principal_directions(effects: Reals, rng: np.random.Generator) -> Reals:
+    """Effects by directions: those in which the rows differ most, found by subspace iteration.
+
+    Attributes that vary together tend to act together. Each direction is scaled by its own
+    spread, so that they all count for little where the attributes are unrelated.
+    """
+    basis = rng.standard_normal((effects.shape[1], 2 * _DIRECTIONS), np.float32)
+    for _ in range(_ITERATIONS):
+        basis = np.linalg.qr(effects.T @ (effects @ basis)).Q
+    projected = (effects @ basis).astype(np.float64)
+    variances, axes = np.linalg.eigh(projected.T @ projected / len(effects))
+    scaled = axes * np.sqrt(np.maximum(variances, 0))
+    return (basis @ scaled[:, -_DIRECTIONS:]).astype(np.float32)
 
 
 class Interactions:

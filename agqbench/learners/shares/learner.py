@@ -1,5 +1,6 @@
 """region's learner: share models over a sample of the table, one a class or one for two."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,13 +9,15 @@ from pydantic import Field
 from agqbench.data.labels import UNKNOWN
 from agqbench.data.task import Task
 from agqbench.learners.base import Learner
-from agqbench.learners.shares.features import Effects
-from agqbench.learners.shares.model import Prior, Share, ShareModel, View, as_shares
+from agqbench.learners.shares.evidence import Told, evidence_by_class
+from agqbench.learners.shares.expert import Suspects
+from agqbench.learners.shares.features import Effects, principal_directions
+from agqbench.learners.shares.lines import View
+from agqbench.learners.shares.model import MANY_CLASSES, Basis, Prior, ShareModel
 from agqbench.questions.query import Answer, Kind, Query
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.settings import Settings
 
-USUAL_NOISE = 0.1
 _SAMPLE = 1500
 _MOST_CANDIDATES = 10_000
 _CHUNK = 2048
@@ -37,8 +40,10 @@ class ShareOptions(Settings):
 class ShareLearner(Learner):
     """Holds a random sample of the rows, then any others that an answer is about."""
 
+    method_version = 2
     uses = (Kind.LABEL, Kind.ROW_SHARE)
     prior: ClassVar[Prior] = Prior()
+    """For two classes."""
 
     def __init__(self, task: Task, options: Any) -> None:
         super().__init__(task, options)
@@ -52,16 +57,26 @@ class ShareLearner(Learner):
         self._places = {row: place for place, row in enumerate(order[:size].tolist())}
         known = order[labels.codes[order] != UNKNOWN]
         landmarks = self._held[: np.clip(len(known) // 2, *_LANDMARKS)]
+        directions = principal_directions(self._held, task.rng("directions"))
+        basis = Basis(self.effects, directions, landmarks)
+        prior = self.prior if self._class_count == 2 else MANY_CLASSES
         self.models = {
-            code: ShareModel(self.effects, landmarks, 1 / self._class_count, self.prior)
+            code: ShareModel(basis, 1 / self._class_count, prior, self.suspects())
             for code in ([labels.focus] if self._class_count == 2 else range(self._class_count))
         }
-        self._shares: dict[int, list[Share]] = {code: [] for code in self.models}
+        self._answers: list[Told] = []
         self._views: dict[int, View] = {}
         if len(known) > _MOST_OPEN_LABELS:
             self._settle(known, labels.codes[known])
         elif len(known):
-            self._add_labels(known, labels.codes[known], _INITIAL_FITS)
+            shares = np.eye(self._class_count)[labels.codes[known]]
+            for place, own in zip(self._hold(known), shares, strict=True):
+                self._answers.append(Told(np.array([place]), own, is_group=False))
+            self._fit(_INITIAL_FITS)
+
+    def suspects(self) -> Suspects:
+        """Strategies that ask for no shares have no `noise`."""
+        return Suspects.usual(getattr(self.options, "noise", None))
 
     def view(self, code: int) -> View:
         """The rows held, as one class's model sees them."""
@@ -70,17 +85,13 @@ class ShareLearner(Learner):
         return self._views[code]
 
     def learn(self, query: Query, answer: Answer) -> int:
-        classes = self.task.labels.classes
-        if query.kind is Kind.LABEL:
-            self._add_labels(np.array([query.row]), np.array([classes.index(str(answer.value))]))
-        else:
-            self._add_share(query, classes.index(query.about), answer.share(query.about))
+        """A group without rows teaches nothing."""
+        is_group = query.row is None
+        places = self._members(query) if is_group else self._hold(np.array([query.row]))
+        if len(places):
+            self._answers.append(Told(places, self._shares_in(answer), is_group))
+            self._fit()
         return 0
-
-    @property
-    def noise(self) -> float:
-        """The variance of an answer's error. Strategies that ask for no shares assume the usual."""
-        return float(getattr(self.options, "noise", USUAL_NOISE)) ** 2
 
     def candidates(self, pool: Ints) -> Ints:
         return self.order[np.isin(self.order, pool, kind="table")][:_MOST_CANDIDATES]
@@ -89,23 +100,22 @@ class ShareLearner(Learner):
     def name(cls, options: Any) -> str:
         return "region" if options.sample == _SAMPLE else f"region(sample={options.sample})"
 
-    def _add_labels(self, rows: Ints, codes: Ints, fits: int = 1) -> None:
-        places = self._hold(rows)
-        for code in self.models:
-            self._shares[code] += as_shares(places, codes == code)
-            self._fit(code, fits)
+    def _shares_in(self, answer: Answer) -> Floats:
+        classes = self.task.labels.classes
+        if not isinstance(answer.value, Mapping):
+            return np.array([answer.share(name) for name in classes])
+        shares = np.array([answer.value.get(name, np.nan) for name in classes])
+        if len(classes) == 2:
+            return np.where(np.isnan(shares), 1 - shares[::-1], shares)
+        return shares
 
-    def _add_share(self, region: Query, code: int, share: float) -> None:
-        """Learn a class's share in a region. A region without rows teaches nothing."""
-        places: Ints = np.flatnonzero(region.matches(self.sample))
+    def _members(self, group: Query) -> Ints:
+        """The places of a group's rows among those held."""
+        places: Ints = np.flatnonzero(group.matches(self.sample))
         if len(places) < _FEWEST_MEMBERS and len(self.sample) < len(self._table):
-            rows = self.order[region.matches(self._table)[self.order]]
-            places = self._hold(rows[:_ADDED_MEMBERS])
-        if code not in self.models:
-            code, share = 1 - code, 1 - share
-        if len(places):
-            self._shares[code].append(Share(places, share, self.noise))
-            self._fit(code)
+            rows = self.order[group.matches(self._table)[self.order]]
+            return self._hold(rows[:_ADDED_MEMBERS])
+        return places
 
     def predict_proba(self, values: Floats) -> Floats:
         chances = np.empty((len(values), len(self.models)))
@@ -119,18 +129,23 @@ class ShareLearner(Learner):
             return np.hstack(both if 0 in self.models else both[::-1])
         return chances / chances.sum(axis=1, keepdims=True)
 
-    def _fit(self, code: int, fits: int = 1) -> None:
+    def _fit(self, fits: int = 1) -> None:
         """`fits` counts only while all that is known is labels."""
-        model, shares = self.models[code], self._shares[code]
-        if any(share.noise is not None for share in shares):
-            self._views[code] = model.fit(shares, self.view(code))
+        answers = self._answers
+        if all(answer.is_label for answer in answers):
+            effects = self._held[[answer.rows[0] for answer in answers]]
+            shares = np.array([answer.shares for answer in answers])
+            for code, model in self.models.items():
+                model.fit_labels(effects, shares[:, code], fits)
+            self._views.clear()
         else:
-            effects = self._held[[share.rows[0] for share in shares]]
-            model.fit_labels(effects, np.array([share.value == 1 for share in shares]), fits)
-            self._views.pop(code, None)
-        if len(shares) >= _FIRST_BATCH:  # A fit takes time cubic in the open answers.
-            model.settle()
-            shares.clear()
+            chances = {code: self.view(code).chance for code in self.models}
+            for code, evidence in evidence_by_class(answers, chances).items():
+                self._views[code] = self.models[code].fit(evidence, self.view(code))
+        if len(answers) >= _FIRST_BATCH:  # A fit takes time cubic in the open answers.
+            for model in self.models.values():
+                model.settle()
+            answers.clear()
 
     def _hold(self, rows: Ints) -> Ints:
         """The places of these rows among those held."""

@@ -1,80 +1,53 @@
 """A Bayesian probit model of one class, fitted to that class's share in sets of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from agqbench.learners.gaussian import Gaussian, Reals
+from agqbench.learners.shares.evidence import Evidence
+from agqbench.learners.shares.expert import Suspects, log_odds
 from agqbench.learners.shares.features import Effects, Interactions
-from agqbench.support.arrays import Bools, Floats, Ints
+from agqbench.learners.shares.lines import CONSTANT, SHIFT, Lines, View
+from agqbench.support.arrays import Bools, Floats
 
-RECALLED_CASES = 100
-"""A share is taken to rest on this many cases, so one near 0 or 1 is the most precise."""
-_LEAST_NOISE = 1e-4
-_DAMPING = 0.7
+_MOST_FITS, _TRUSTED_MOVE = 3, 0.7
+"""A new share that moves its group further, in log-odds, has left its line and is fitted again."""
+_DAMPING = 0.65
+_LEAST_VARIANCE = 1e-4
+"""Of a weight that the prior switches off."""
 
 
 @dataclass(frozen=True)
 class Prior:
-    """The variances of the three parts of the latent function, and degrees of caution."""
+    """The variances of the parts of the latent function, and degrees of caution."""
 
-    effects: float = 16.0
+    effects: float = 20.0
+    directions: float = 30.0
     interactions: float = 2.0
-    constant: float = 3.0
-    relevance_inertia: float | None = 0.3
+    constant: float = 4.0
+    relevance_inertia: float | None = 0.6
     """The evidence that it takes to move an attribute's relevance. None keeps all equal."""
-    scale_inertia: float | None = 3.0
-    """The same for the scale of the first two variances, which noisy data shrinks."""
-    surprise: float = 0.2
+    scale_inertia: float = 4.0
+    """The same for the scale of the first three variances, which noisy data shrinks."""
+    constant_inertia: float = 3.0
+    """The same for the constant's variance, which a rare class widens."""
+    surprise: float = 0.05
     """The part of a share's squared misfit that counts as noise. A line is trusted only nearby."""
 
 
-class Share(NamedTuple):
-    """An answer: the class's share among some rows."""
-
-    rows: Ints
-    value: float
-    noise: float | None
-    """The variance of the expert's error. None for the label of one row, which has none."""
+MANY_CLASSES = Prior(constant=1.0, relevance_inertia=2.0)
+"""An answer says less about each class, so each one's model is slower to leave the prior."""
 
 
-def as_shares(rows: Ints, labels: Bools) -> list[Share]:
-    pairs = zip(rows[:, np.newaxis], labels.tolist(), strict=True)
-    return [Share(row, float(label), None) for row, label in pairs]
+class Basis(NamedTuple):
+    """What the models of all classes make their features of."""
 
-
-class View(NamedTuple):
-    """Rows as the model sees them, with the probit curve replaced by its best line at each."""
-
-    features: Reals
-    latent: Reals
-    variance: Reals
-    chance: Reals
-    slope: Reals
-    residual: Reals
-    """The variance of the row's label that the line leaves unexplained."""
-
-    @classmethod
-    def at(cls, features: Reals, latent: Reals, variance: Reals) -> "View":
-        shrink = 1 / np.sqrt(1 + variance)
-        z = shrink * latent
-        chance = ndtr(z)
-        # The cap keeps slopes clear of subnormal numbers, which are very slow.
-        slope = shrink * np.exp(-np.minimum(z * z, 30) / 2) / (2 * np.pi) ** 0.5
-        residual = np.maximum(chance * (1 - chance) - slope * slope * variance, _LEAST_NOISE)
-        return cls(features, latent, variance, chance, slope, residual)
-
-    def expect(self, members: Reals, noise: Reals) -> tuple[Reals, Reals, Reals]:
-        """The share in each set of rows: its mean, its gradient in the weights and its noise.
-
-        A row of `members` holds 1/size for the rows of one set. `noise` is NaN for a label.
-        """
-        shares = members @ self.chance
-        recall = shares * (1 - shares) / RECALLED_CASES + noise + _LEAST_NOISE
-        variances = np.square(members) @ self.residual + np.where(np.isnan(noise), 0, recall)
-        return shares, (members * self.slope) @ self.features, variances
+    effects: Effects
+    directions: Reals
+    landmarks: Reals
 
 
 class ShareModel:
@@ -82,51 +55,58 @@ class ShareModel:
 
     _prior: Gaussian
 
-    def __init__(self, effects: Effects, landmarks: Reals, base_rate: float, prior: Prior) -> None:
-        self._effects, self._wanted = effects, prior
-        self._landmarks = landmarks if prior.interactions else landmarks[:0]
-        self._intercept = ndtri(base_rate) * np.sqrt(1 + prior.effects + prior.interactions)
-        self.relevance: Floats = np.ones(len(effects.bins.attributes))
-        self.scale, self._settled = 1.0, False
+    def __init__(self, basis: Basis, base_rate: float, prior: Prior, suspects: Suspects) -> None:
+        self._effects, self._directions, self._wanted = basis.effects, basis.directions, prior
+        self._landmarks = basis.landmarks if prior.interactions else basis.landmarks[:0]
+        spread = 1 + prior.effects + prior.interactions
+        self._intercept = ndtri(base_rate) * np.sqrt(spread)
+        self.relevance: Floats = np.ones(len(self._effects.bins.attributes))
+        self.scale, self._constant, self._settled = 1.0, prior.constant, False
+        self._suspects, self.habits, self._shift = suspects, suspects.average(), 0.0
         self._set_prior()
         self.posterior = self._prior
 
     def view(self, effects: Reals) -> View:
         return self._view(self._features(effects))
 
-    def fit(self, shares: list[Share], before: View) -> View:
-        """Linearise at `before`, solve, and do both once more. Returns the new view of its rows."""
-        members = np.zeros((len(shares), len(before.latent)), dtype=np.float32)
-        for weights, share in zip(members, shares, strict=True):
-            weights[share.rows] = 1 / len(share.rows)
-        values = np.array([share.value for share in shares])
-        noise = np.array([share.noise for share in shares], dtype=np.float64)
+    def fit(self, evidence: Evidence, before: View) -> View:
+        """Returns the new view of the rows of `before`."""
+        newest = evidence.members[-1]
+        for _ in range(_MOST_FITS):
+            after = self._refit(evidence, before)
+            moved = log_odds(newest @ after.chance) - log_odds(newest @ before.chance)
+            if not evidence.is_shifted[-1] or abs(moved) <= _TRUSTED_MOVE:
+                break
+            before = after
+        return after
 
-        def observations(view: View) -> tuple[Reals, Reals, Reals]:
-            expected, directions, variances = view.expect(members, noise)
-            observed = values - expected + members @ (view.slope * view.latent)
-            variances += self._wanted.surprise * np.square(values - expected) * ~np.isnan(noise)
-            return directions, observed, np.diag(variances)  # As a matrix, for `explained`.
-
-        first, features = observations(before), before.features
+    def _refit(self, evidence: Evidence, before: View) -> View:
+        """Linearise at `before`, solve, and do both once more."""
+        draft, features = self._solve(evidence, before), before.features
         if not self._settled:
-            self._adapt_prior(self._prior.given(*first))
+            self._adapt_prior(draft)
             features = self._features(features[:, : len(self._effects.owners)])
-        draft = self._prior.given(*first)
+            draft = self._solve(evidence, before)
         latent = before.latent + _DAMPING * (draft.means(before.features) - before.latent)
         halfway = View.at(features, latent, draft.variances(before.features))
-        self.posterior = self._prior.given(*observations(halfway))
+        self.posterior = self._solve(evidence, halfway)
         return self._view(features)
 
-    def fit_labels(self, effects: Reals, labels: Bools, fits: int) -> None:
+    def fit_labels(self, effects: Reals, labels: Bools | Floats, fits: int) -> None:
         """Fit to labelled rows alone, which needs no view of any others."""
-        shares, view = as_shares(np.arange(len(labels)), labels), self.view(effects)
+        evidence, view = Evidence.of_labels(labels), self.view(effects)
         for _ in range(fits):
-            view = self.fit(shares, view)
+            view = self.fit(evidence, view)
 
     def settle(self) -> None:
-        """Make the posterior the prior, so that later fits need not revisit what it has learned."""
-        self._prior = Gaussian.prior(self.posterior.covariance, self.posterior.mean)
+        """Make the posterior the prior, so that later fits need not revisit what it has learned.
+
+        The expert is then judged anew, by later answers alone.
+        """
+        covariance = self.posterior.covariance.copy()
+        covariance[SHIFT] = covariance[:, SHIFT] = 0
+        covariance[SHIFT, SHIFT] = 1
+        self._prior = Gaussian.prior(covariance, self.posterior.mean)
         self.posterior, self._settled = self._prior, True
 
     def absorb(self, effects: Reals, labels: Bools) -> None:
@@ -137,9 +117,46 @@ class ShareModel:
         self.posterior = self.posterior.given(directions, observed, view.residual)
         self.settle()
 
+    def _solve(self, evidence: Evidence, view: View) -> Gaussian:
+        """The posterior, with every answer replaced by its line at `view`."""
+        members, shares, is_group, is_shifted, vagueness = evidence
+        lines = view.lines(members, is_group)
+        lines = lines.for_fitting(members @ view.chance, shares, is_group)
+        lines = lines._replace(variances=lines.variances + vagueness)
+        intercepts = lines.expected - lines.stretch * (members @ (view.slope * view.latent))
+        belief, is_case = self._prior, ~is_group
+        if is_case.any():
+            # As a matrix, the noise keeps the posterior in the form that `_adapt_prior` reads.
+            noise = np.diag(lines.variances[is_case])
+            belief = belief.given(lines.directions[is_case], (shares - intercepts)[is_case], noise)
+        if is_case.all():
+            return belief
+        groups = Lines(*(each[is_group] for each in lines))
+        said = log_odds(shares[is_group])
+        return self._given_groups(belief, groups, intercepts[is_group], said, is_shifted[is_group])
+
+    def _given_groups(
+        self, belief: Gaussian, lines: Lines, intercepts: Reals, said: Reals, is_shifted: Bools
+    ) -> Gaussian:
+        """The mean is that over all suspected habits. The covariance is that of the average one."""
+        misfit = said / self.habits.slope - lines.expected - is_shifted * self._shift
+        doubt = self._wanted.surprise * np.square(misfit)
+        lines = lines._replace(variances=lines.variances + doubt)
+        directions = lines.directions.astype(np.float64)
+        spread = belief.times(directions)
+        covariance = spread @ directions.T + np.diag(lines.variances)
+        expected = intercepts + belief.means(directions)
+        verdict = self._suspects.judge(said, is_shifted, expected, covariance)
+        self.habits, self._shift = verdict.habits, verdict.shift
+        told, noise = lines.as_told(self.habits, is_shifted)
+        narrowed = belief.given(told, belief.means(told), np.diag(noise))
+        return replace(narrowed, mean=belief.mean + verdict.pulls @ spread)
+
     def _features(self, effects: Reals) -> Reals:
-        ones = np.ones((len(effects), 1), dtype=np.float32)
-        return np.hstack([effects, self._interactions.of(effects), ones])
+        last = np.zeros((len(effects), 2), dtype=np.float32)
+        last[:, CONSTANT] = 1
+        parts = [effects, effects @ self._directions, self._interactions.of(effects), last]
+        return np.hstack(parts)
 
     def _view(self, features: Reals) -> View:
         return View.at(features, self.posterior.means(features), self.posterior.variances(features))
@@ -149,22 +166,29 @@ class ShareModel:
         wanted, weights = self._wanted, self.relevance[self._effects.owners]
         weights /= weights @ self._effects.variances or 1.0
         self._interactions = Interactions(self._landmarks, weights)
-        scaled = np.append(
-            wanted.effects * weights, np.full(len(self._landmarks), wanted.interactions)
-        )
+        scaled = np.concatenate([
+            wanted.effects * weights,
+            np.full(self._directions.shape[1], wanted.directions or _LEAST_VARIANCE),
+            np.full(len(self._landmarks), wanted.interactions),
+        ])  # fmt: skip
         self._prior = Gaussian.prior(
-            np.append(self.scale * scaled, wanted.constant),
-            np.append(np.zeros(len(scaled)), self._intercept),
+            np.append(self.scale * scaled, [self._constant, 1]),
+            np.append(np.zeros(len(scaled)), [self._intercept, 0]),
         )
 
     def _adapt_prior(self, posterior: Gaussian) -> None:
         """One step of MacKay's update: the size of some weights, over how many are determined."""
-        sizes = (np.square(posterior.mean) / posterior.base)[:-1]
-        determined = (np.square(posterior.explained).sum(axis=0) / posterior.base)[:-1]
-        if (inertia := self._wanted.scale_inertia) is not None:
-            # A scale that may also grow feeds on itself once the classes are separated.
-            self.scale = min(1, (inertia + self.scale * sizes.sum()) / (inertia + determined.sum()))
-        if (inertia := self._wanted.relevance_inertia) is not None:
+        sizes = np.square(posterior.mean - self._prior.mean) / posterior.base
+        determined = np.square(posterior.explained).sum(axis=0) / posterior.base
+        least, inertia = self._wanted.constant, self._wanted.constant_inertia
+        size = self._constant * sizes[CONSTANT]
+        self._constant = max(least, (inertia * least + size) / (inertia + determined[CONSTANT]))
+        sizes, determined = sizes[:CONSTANT], determined[:CONSTANT]
+        # A scale that may also grow feeds on itself once the classes are separated.
+        inertia = self._wanted.scale_inertia
+        self.scale = min(1, (inertia + self.scale * sizes.sum()) / (inertia + determined.sum()))
+        if self._wanted.relevance_inertia is not None:
+            inertia = self._wanted.relevance_inertia
             owners, count = self._effects.owners, len(self.relevance)
             size, known = (
                 np.bincount(owners, e[: len(owners)], count) for e in (sizes, determined)

@@ -4,16 +4,19 @@ import numpy as np
 
 from agqbench.data.table import Table
 from agqbench.learners.shares.bins import Bins
-from agqbench.questions.condition import Condition
+from agqbench.questions.condition import Condition, either_value
 from agqbench.support.arrays import Bools, Ints
 
 NO_BIN = -1
+_MOST_TO_EXCLUDE_FROM = 12
+"""Nobody can picture "all but this one" of more categories."""
 
 
 class Vocabulary:
     """Condition i holds for the bins from `spans[i, 0]` up to `spans[i, 1]`, but `spans[i, 2]`."""
 
-    def __init__(self, sample: Table, bins: Bins) -> None:
+    def __init__(self, sample: Table, bins: Bins, table: Table) -> None:
+        """`sample` is drawn from `table`."""
         self.codes = bins.encode(sample.values)
         self.bin_count = int(bins.starts[-1])
         self._columns = np.ascontiguousarray(self.codes.T, dtype=np.int32)
@@ -24,14 +27,19 @@ class Vocabulary:
         for position, attribute in enumerate(sample.attributes):
             name, own = attribute.name, bins.attributes[position]
             first, missing = int(bins.starts[position]), int(bins.starts[position + 1]) - 1
+            has_one_cut = not own.nominal and len(own.edges) == 1
+            pair = either_value(name, table.values[:, position]) if has_one_cut else None
             found = {}
             for at, value in enumerate(map(attribute.decode, own.edges.tolist()), first):
-                if attribute.categories is None:
+                if pair:
+                    found[pair[0]] = first, at + 1, NO_BIN
+                    found[pair[1]] = at + 1, missing, NO_BIN
+                elif attribute.categories is None:
                     found[Condition(name, "<=", value)] = first, at + 1, NO_BIN
                     found[Condition(name, ">", value)] = at + 1, missing, NO_BIN
                 else:
                     found[Condition(name, "=", value)] = at, at + 1, NO_BIN
-                    if len(attribute.categories) > 2:
+                    if 2 < len(attribute.categories) <= _MOST_TO_EXCLUDE_FROM:
                         found[Condition(name, "!=", value)] = first, missing, at
             if occupied[missing]:
                 found[Condition(name, "is missing")] = missing, missing + 1, NO_BIN

@@ -1,19 +1,24 @@
 """Beam search for the conjunctions whose answers would teach most."""
 
-from collections.abc import Container
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from agqbench.learners.gaussian import Reals
-from agqbench.learners.shares.model import RECALLED_CASES
+from agqbench.learners.shares.expert import MARGIN
+from agqbench.learners.shares.lines import RECALLED_CASES
 from agqbench.strategies.region.conditions import NO_BIN, Vocabulary
+from agqbench.strategies.region.distinct import Distinct, as_bits
 from agqbench.strategies.region.value import Sketch
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.compiled import kernel
 
-BEAM = 4
+BEAM = 5
+_MOST_CHILDREN = 200
 _FINALISTS_A_DEPTH = 8
+MOST_KEPT = 0.95
+"""A condition that keeps more of the rows only makes the question longer."""
 _UNFIT = -1.0
 
 
@@ -22,47 +27,54 @@ class Candidate(NamedTuple):
     rows: Bools
 
 
-def fingerprint(rows: Bools) -> bytes:
-    """Questions about the same rows are the same question, however they are worded."""
-    return np.packbits(rows).tobytes()
-
-
 class Search:
-    def __init__(self, vocabulary: Vocabulary, sketch: Sketch, noise: float, least: int) -> None:
-        self._vocabulary, self._gains = vocabulary, sketch.gains
-        self._noise, self._least = noise, least
+    def __init__(self, vocabulary: Vocabulary, sketch: Sketch, least: int) -> None:
+        self._vocabulary, self._sketch, self._least = vocabulary, sketch, least
         ones = np.ones_like(sketch.chance)
         self._terms = np.column_stack([sketch.loadings, ones, sketch.chance, sketch.residual])
         self._sums = np.empty((vocabulary.bin_count + 2, self._terms.shape[1]), dtype=np.float32)
 
-    def finalists(self, depth: int, asked: Container[bytes]) -> list[Candidate]:
+    def finalists(self, depth: int, asked: Distinct) -> list[Candidate]:
         """The best few new regions of each length up to `depth`, shortest first."""
         everything = Candidate((), self._vocabulary.rows(()))
-        seen, beam = {fingerprint(everything.rows)}, [everything]
-        found = [] if fingerprint(everything.rows) in asked else [everything]
+        seen, beam = {as_bits(everything.rows)}, [everything]
+        found = [everything] if asked.allows(as_bits(everything.rows)) else []
         for _ in range(depth):
-            scores = np.array([self.narrowed(parent.rows) for parent in beam])
-            children, wanted = [], len(found) + _FINALISTS_A_DEPTH
-            for at in np.argsort(-scores, axis=None, kind="stable"):
-                parent, condition = divmod(int(at), scores.shape[1])
-                if scores[parent, condition] == _UNFIT or len(found) == wanted:
+            # Near copies of the best would fill the beam, and all lead to the same place.
+            children: list[Candidate] = []
+            unlike, finalists = Distinct(), 0
+            for child in self._best_children(beam):
+                if finalists >= _FINALISTS_A_DEPTH and len(children) >= BEAM:
                     break
-                rows = beam[parent].rows & self._vocabulary.holds(condition)
-                if (key := fingerprint(rows)) not in seen:
-                    seen.add(key)
-                    children.append(Candidate((*beam[parent].conditions, condition), rows))
-                    if key not in asked:
-                        found.append(children[-1])
-            beam = children[:BEAM]
+                if (bits := as_bits(child.rows)) in seen:
+                    continue
+                seen.add(bits)
+                if len(children) < BEAM and unlike.allows(bits):
+                    unlike.add(bits)
+                    children.append(child)
+                if finalists < _FINALISTS_A_DEPTH and asked.allows(bits):
+                    finalists += 1
+                    found.append(child)
+            beam = children
         return found
+
+    def _best_children(self, beam: list[Candidate]) -> Iterator[Candidate]:
+        """Each with one more condition, best first."""
+        scores = np.array([self.narrowed(parent.rows) for parent in beam])
+        for at in np.argsort(-scores, axis=None, kind="stable")[:_MOST_CHILDREN]:
+            parent, condition = divmod(int(at), scores.shape[1])
+            if scores[parent, condition] == _UNFIT:
+                return
+            rows = beam[parent].rows & self._vocabulary.holds(condition)
+            yield Candidate((*beam[parent].conditions, condition), rows)
 
     def narrowed(self, rows: Bools) -> Floats:
         """The sketched score of `rows` under each further condition."""
-        words = self._vocabulary
+        words, sketch = self._vocabulary, self._sketch
         scores = np.empty(len(words.spans))
         _score(
-            np.flatnonzero(rows), words.codes, words.spans, self._terms, self._gains,
-            self._noise, self._least, self._sums, scores,
+            np.flatnonzero(rows), words.codes, words.spans, self._terms, sketch.gains,
+            sketch.shift, sketch.noise, MARGIN, self._least, self._sums, scores,
         )  # fmt: skip
         return scores
 
@@ -74,7 +86,9 @@ def _score(
     spans: Ints,
     terms: Reals,
     gains: Reals,
+    shift: Reals,
     noise: float,
+    margin: float,
     least: int,
     sums: Reals,
     scores: Floats,
@@ -98,13 +112,16 @@ def _score(
             for at in range(width):
                 total[at] -= sums[but + 1, at] - sums[but, at]
         size, expected, residual = total[rank], total[rank + 1], total[rank + 2]
-        if size < least or size == len(rows):
+        if size < least or size > MOST_KEPT * len(rows):
             scores[condition] = _UNFIT
             continue
+        share = min(max(expected / size, 0), 1)
+        # How many of the group's rows one unit of log-odds stands for.
+        unit = np.float32(size / (1 / (share + margin) + 1 / (1 - share + margin)))
         gain = variance = np.float32(0)
         for at in range(rank):
-            square = total[at] * total[at]
-            gain += gains[at] * square
-            variance += square
-        recall = max(expected * (size - expected), 0) / RECALLED_CASES + noise * size * size
-        scores[condition] = max(gain, 0) / (variance + max(residual, 1e-6) + recall)
+            loading = total[at] + unit * shift[at]
+            gain += gains[at] * loading * loading
+            variance += loading * loading
+        error = size * size * share * (1 - share) / RECALLED_CASES + noise * unit * unit
+        scores[condition] = max(gain, 0) / (variance + max(residual, 1e-6) + error)

@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from agqbench.learners.gaussian import row_dots
 from agqbench.learners.shares.learner import ShareLearner
 from agqbench.strategies.baselines import RegionUS
-from agqbench.strategies.region.value import FOCUS, RANK, Value, draw_probes
+from agqbench.strategies.region.value import Value, best_case, draw_probes
 from agqbench.support.arrays import Ints
-
-_FINALISTS = 24
 
 
 class RegionRows(RegionUS):
     """Labels the row that region's score rates highest."""
 
+    method_version = 2
     learner: ShareLearner
 
     def choose(self, pool: Ints) -> int:
@@ -21,12 +19,7 @@ class RegionRows(RegionUS):
         places = np.flatnonzero(self.in_pool[learner.order[:size]])
         if not len(places):
             return super().choose(pool)
-        values = [Value(learner, code, None, FOCUS) for code in learner.models]
-        probes, sketched = draw_probes(learner, RANK), np.zeros(size)
-        for value in values:
-            loadings, gains, _, residual = value.sketch(probes)
-            sketched += np.square(loadings) @ gains / (row_dots(loadings, loadings) + residual)
-        finalists = places[np.argsort(-sketched[places], kind="stable")[:_FINALISTS]]
-        alone = finalists[:, np.newaxis] == np.arange(size)
-        scores = np.sum([value.exactly(alone) for value in values], axis=0)
-        return int(learner.order[finalists[scores.argmax()]])
+        values = [Value(learner, code) for code in learner.models]
+        probes = draw_probes(learner)
+        place, _ = best_case(values, [value.sketch(probes) for value in values], places)
+        return int(learner.order[place])

@@ -1,102 +1,138 @@
 """Region questions: of the rows that meet a few conditions, what share is in a class?"""
 
 import math
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from agqbench.data.task import Task
-from agqbench.learners.shares.learner import USUAL_NOISE, ShareLearner, ShareOptions
+from agqbench.learners.shares.learner import ShareLearner, ShareOptions
 from agqbench.questions.query import Answer, Kind, Query
 from agqbench.strategies.base import Strategy
 from agqbench.strategies.region.conditions import Vocabulary
-from agqbench.strategies.region.search import Search, fingerprint
-from agqbench.strategies.region.value import FOCUS, RANK, Value, draw_probes
+from agqbench.strategies.region.distinct import Distinct, as_bits
+from agqbench.strategies.region.search import Search
+from agqbench.strategies.region.value import Sketch, Value, best_case, draw_probes
 from agqbench.support.arrays import Bools
 
-_SMALLEST_REGION = 10
+_SMALLEST_GROUP = 10
+_SMALLEST_SHARE = 0.03
+_BREVITY = 0.98
+"""Multiplies a group's score once for each condition."""
+_CASE_WEIGHT_OF_MANY = 0.7
+"""With many classes, this multiplies a case's score once more."""
+
+
+class Offer(NamedTuple):
+    query: Query
+    score: float
 
 
 class Region(Strategy):
-    """Asks for a class's rough share among the rows that meet at most three conditions."""
+    """Asks for a class's rough share in a group of rows, or for the class of a single case."""
 
     asks = Kind.ROW_SHARE
+    method_version = 2
     learner_class = ShareLearner
     learner: ShareLearner
-    focus, rank = FOCUS, RANK  # scripts/ablate_region.py varies these in subclasses.
+    case_weight = 0.85
+    """Multiplies a case's score before it meets that of the best group."""
 
     class Options(ShareOptions):
         max_conditions: int = Field(3, ge=1, le=10)
         min_rows: int | None = Field(None, ge=1)
-        """The least size of a region. By default 10 rows of the sample, fewer in a tiny table."""
-        noise: float = Field(USUAL_NOISE, ge=0, le=1)
-        """The standard deviation that is assumed for the error of an answer."""
+        """The least size of a group. By default 3% of the rows, and 10 unless the table is tiny."""
+        noise: float | None = Field(None, ge=0, le=3)
+        """The standard deviation of an answer's error in log-odds. By default it is learned."""
 
     def __init__(self, problem: Task, options: Any) -> None:
         super().__init__(problem, options)
-        self._probes = draw_probes(self.learner, self.rank)
-        self._asked: dict[int, set[bytes]] = {code: set() for code in self.learner.models}
+        self._probes = draw_probes(self.learner)
+        self._asked = Distinct()
         self._skipped: list[Bools] = []
 
     def ask(self) -> Query | None:
         if not self.in_pool.any():
             return None
-        in_turn = sorted(self._asked, key=lambda code: len(self._asked[code]))
-        return next(filter(None, map(self._best_about, in_turn)), None)
+        values = [Value(self.learner, code) for code in self.learner.models]
+        if self._skipped:
+            for value in values:
+                value.disregard(np.array(self._skipped))
+        # The classes take turns to propose the finalists, which all of them then score.
+        sketch = values[len(self._asked) % len(values)].sketch(self._probes)
+        offers = [self._best_group(values, sketch), self._best_case(values, sketch)]
+        best = max(filter(None, offers), key=lambda offer: offer.score, default=None)
+        return None if best is None else replace(best.query, target=self.problem.target)
 
     def tell(self, query: Query, answer: Answer) -> bool:
         self.learner.learn(query, answer)
-        if query.kind is self.asks:
-            self._retire(query)
-        else:
-            super().skip(query)
+        self._retire(query)
         return True
 
     def skip(self, query: Query) -> None:
-        if query.kind is self.asks and (rows := self._retire(query)).any():
+        if (rows := self._retire(query)).any():
             self._skipped.append(rows)
 
-    def _best_about(self, code: int) -> Query | None:
-        value = Value(self.learner, code, self.learner.noise, self.focus)
-        if self._skipped:
-            value.disregard(np.array(self._skipped))
-        sketch = value.sketch(self._probes)
-        search = Search(self._vocabulary, sketch, self.learner.noise, self._least)
-        finalists = search.finalists(self.options.max_conditions, self._asked[code])
+    def _best_group(self, values: list[Value], sketch: Sketch) -> Offer | None:
+        search = Search(self._vocabulary, sketch, self._least)
+        finalists = search.finalists(self.options.max_conditions, self._asked)
         if not finalists:
             return None
-        scores = value.exactly(np.array([each.rows for each in finalists]))
+        groups = np.array([each.rows for each in finalists])
+        scores = np.sum([value.of_groups(groups) for value in values], axis=0)
+        scores *= _BREVITY ** np.array([len(each.conditions) for each in finalists])
         for at in np.argsort(-scores, kind="stable"):
             conditions = self._vocabulary.phrase(finalists[at].conditions)
-            query = Query(self.asks, conditions, self.problem.labels.classes[code])
+            query = Query(self.asks, conditions, self._class_to_ask(groups[at]))
             if self._is_large_enough(query):
-                return query
+                return Offer(query, float(scores[at]))
         return None
 
+    def _best_case(self, values: list[Value], sketch: Sketch) -> Offer | None:
+        sampled = self.learner.order[: len(self.learner.sample)]
+        places = np.flatnonzero(self.in_pool[sampled])
+        if not len(places) or not self.problem.table.attributes:
+            return None
+        place, score = best_case(values, [sketch], places)
+        about = self._class_to_ask(np.arange(len(sampled)) == place)
+        query = Query.from_row(self.asks, self.problem.table, int(sampled[place]), about=about)
+        weight = self.case_weight * (1 if len(values) == 1 else _CASE_WEIGHT_OF_MANY)
+        return Offer(query, weight * score)
+
+    def _class_to_ask(self, rows: Bools) -> str:
+        """The positive one of two classes, or else the one that is expected to be commonest."""
+        learner, places = self.learner, np.flatnonzero(rows)
+        code = max(learner.models, key=lambda code: learner.view(code).chance[places].sum())
+        return self.problem.labels.classes[code]
+
     def _retire(self, query: Query) -> Bools:
-        """Never ask about these rows and this class again. With two classes, nor the other."""
-        rows = query.matches(self.learner.sample)
-        code = self.problem.labels.classes.index(query.about)
-        self._asked[code if code in self._asked else 1 - code].add(fingerprint(rows))
+        """Never ask this again. Returns the rows of the sample that it is about."""
+        if query.row is None:
+            rows = query.matches(self.learner.sample)
+        else:
+            super().skip(query)
+            rows = self.learner.order[: len(self.learner.sample)] == query.row
+        self._asked.add(as_bits(rows))
         return rows
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.learner.sample, self.learner.effects.bins)
+        return Vocabulary(self.learner.sample, self.learner.effects.bins, self.problem.table)
 
     @cached_property
     def _least(self) -> int:
-        """The fewest rows of the sample that a region may hold."""
+        """The fewest rows of the sample that a group may hold."""
         sampled, wanted = len(self.learner.sample), self.options.min_rows
         if wanted is None:
-            return max(1, min(_SMALLEST_REGION, sampled // 10))
+            return max(1, min(_SMALLEST_GROUP, sampled // 10), math.ceil(_SMALLEST_SHARE * sampled))
         expected = wanted * sampled / len(self.problem.table)
         return min(wanted, math.ceil(expected + 2 * math.sqrt(expected)))
 
     def _is_large_enough(self, query: Query) -> bool:
-        """The sample only estimates a region's size. The whole table can always be asked about."""
+        """The sample only estimates a group's size. The whole table can always be asked about."""
         if self.options.min_rows is None or not query.conditions:
             return True
         return bool(np.count_nonzero(query.matches(self.problem.table)) >= self.options.min_rows)

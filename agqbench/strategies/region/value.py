@@ -1,22 +1,24 @@
 """What an answer about a set of rows would teach: the variance that it removes from predictions."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from agqbench.learners.gaussian import Reals
+from agqbench.learners.gaussian import Reals, row_dots
 from agqbench.learners.shares.learner import ShareLearner
-from agqbench.learners.shares.model import View
-from agqbench.support.arrays import Bools
+from agqbench.learners.shares.lines import SHIFT, View
+from agqbench.support.arrays import Bools, Ints
 
-FOCUS = 2.0
+_FOCUS = 3.0
 """The power of its slope that weights a row in the score. 1 is plain variance reduction."""
-RANK = 29
+_RANK = 29
 """Directions in the sketch. With the search's three other terms, they fill whole vectors."""
+_FINALISTS = 24
 
 
-def draw_probes(learner: ShareLearner, rank: int) -> Reals:
-    return learner.task.rng("probes").standard_normal((rank, len(learner.sample)), np.float32)
+def draw_probes(learner: ShareLearner) -> Reals:
+    return learner.task.rng("probes").standard_normal((_RANK, len(learner.sample)), np.float32)
 
 
 class Sketch(NamedTuple):
@@ -28,28 +30,42 @@ class Sketch(NamedTuple):
     """What knowing each direction is worth."""
     chance: Reals
     residual: Reals
+    shift: Reals
+    """The loadings of the expert's shift, in log-odds."""
+    noise: float
+    """The variance of a group's answer, in log-odds, that no direction accounts for."""
+
+    def of_cases(self) -> Reals:
+        """The score of each row's own label."""
+        loadings = self.loadings
+        return np.square(loadings) @ self.gains / (row_dots(loadings, loadings) + self.residual)
 
 
 class Value:
     """Scores sets of rows in the learner's sample, which also stands for the whole table."""
 
-    def __init__(self, learner: ShareLearner, code: int, noise: float | None, focus: float) -> None:
-        """For questions about the class `code`. `noise` is None for labels."""
-        self._belief = learner.models[code].posterior
+    def __init__(self, learner: ShareLearner, code: int) -> None:
+        """For what is learned about the class `code`."""
+        model = learner.models[code]
+        self._belief, self._habits = model.posterior, model.habits
         self._view = View(*(each[: len(learner.sample)] for each in learner.view(code)))
-        self._noise = np.array(noise, dtype=np.float32)
         # A row counts by a power of its slope, so rows near the boundary count most.
         slopes = self._view.slope
-        self._weights = np.maximum((slopes / slopes.max()) ** focus, 1e-6)[:, np.newaxis]
+        self._weights = np.maximum((slopes / slopes.max()) ** _FOCUS, 1e-6)[:, np.newaxis]
         self._targets = self._view.features * self._weights
 
-    def exactly(self, regions: Bools) -> Reals:
-        directions, noise = self._observations(regions)
+    def of_groups(self, groups: Bools) -> Reals:
+        directions, noise = self._observations(groups)
         return self._belief.variance_reduction(directions, noise, self._targets)
 
-    def disregard(self, regions: Bools) -> None:
+    def of_cases(self, places: Ints) -> Reals:
+        view = self._view
+        directions = view.features[places] * view.slope[places, np.newaxis]
+        return self._belief.variance_reduction(directions, view.residual[places], self._targets)
+
+    def disregard(self, groups: Bools) -> None:
         """Score as if these had been answered, which steers away from questions like them."""
-        directions, noise = self._observations(regions)
+        directions, noise = self._observations(groups)
         self._belief = self._belief.given(directions, self._belief.means(directions), noise)
 
     def sketch(self, probes: Reals) -> Sketch:
@@ -61,12 +77,33 @@ class Value:
         variances, axes = np.linalg.eigh((spreads @ directions.T).astype(np.float64))
         floor = 1e-6 * abs(variances[-1]) + 1e-30  # Below it, rounding error.
         axes *= (variances > floor) / np.sqrt(np.maximum(variances, floor))
-        loadings = view.features @ (spreads.T @ axes.astype(np.float32))
+        by_weight = spreads.T @ axes.astype(np.float32)
+        loadings = view.features @ by_weight
         weighted = loadings * self._weights
         gains, turn = np.linalg.eigh(weighted.T @ weighted)
         loadings = loadings @ turn * view.slope[:, np.newaxis]
-        return Sketch(loadings, gains, view.chance, view.residual)
+        shift = by_weight[SHIFT] @ turn
+        unexplained = max(self._shift_variance() - float(shift @ shift), 0)
+        slope, _, size, error = self._habits
+        noise = (error**2 + size**2 * unexplained) / slope**2
+        return Sketch(loadings, gains, view.chance, view.residual, shift * (size / slope), noise)
 
-    def _observations(self, regions: Bools) -> tuple[Reals, Reals]:
-        members = regions / regions.sum(axis=1, keepdims=True, dtype=np.float32)
-        return self._view.expect(members, self._noise)[1:]
+    def _shift_variance(self) -> float:
+        direction = np.zeros((1, len(self._belief.mean)))
+        direction[0, SHIFT] = 1
+        return float(self._belief.variances(direction)[0])
+
+    def _observations(self, groups: Bools) -> tuple[Reals, Reals]:
+        members = groups / groups.sum(axis=1, keepdims=True, dtype=np.float32)
+        always = np.ones(len(groups), dtype=bool)
+        return self._view.lines(members, always).as_told(self._habits, always)
+
+
+def best_case(
+    values: Sequence[Value], sketches: Sequence[Sketch], places: Ints
+) -> tuple[int, float]:
+    """Of these places in the sample, the one whose label would teach most, and its score."""
+    sketched = np.sum([sketch.of_cases() for sketch in sketches], axis=0)
+    finalists = places[np.argsort(-sketched[places], kind="stable")[:_FINALISTS]]
+    scores = np.sum([value.of_cases(finalists) for value in values], axis=0)
+    return int(finalists[scores.argmax()]), float(scores.max())

@@ -1,0 +1,78 @@
+"""Answers as arrays, with what they imply for the classes that they do not name."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from agqbench.learners.gaussian import Reals
+from agqbench.learners.shares.expert import log_odds
+from agqbench.support.arrays import Bools, Floats, Ints
+
+_VAGUENESS, _WIDE_VAGUENESS = 0.05, 0.4
+"""The error of a group's guessed share, as a part of the log-odds that it could span."""
+_EVEN_CLAIM = 0.1
+"""Every class has this claim on what is left over, so that a guess does not just echo the model."""
+
+
+class Told(NamedTuple):
+    """One answer about some rows, or about one."""
+
+    rows: Ints
+    shares: Floats
+    """For each class; NaN for one that the answer does not name."""
+    is_group: bool
+
+    @property
+    def is_label(self) -> bool:
+        return not (self.is_group or np.isnan(self.shares).any())
+
+
+class Evidence(NamedTuple):
+    """What the answers say about one class, an answer a row."""
+
+    members: Reals
+    """1/size for each row that the answer is about."""
+    shares: Floats
+    is_group: Bools
+    is_shifted: Bools
+    """Whether the expert's shift is in it: it is in a group's share that was given, not guessed."""
+    vagueness: Floats
+    """The variance that comes of guessing a share that was not given."""
+
+    @classmethod
+    def of_labels(cls, labels: Bools | Floats) -> "Evidence":
+        """One for each row, in order."""
+        members, never = np.eye(len(labels), dtype=np.float32), np.zeros(len(labels), dtype=bool)
+        return cls(members, labels.astype(np.float64), never, never, np.zeros(len(labels)))
+
+
+def evidence_by_class(answers: Sequence[Told], chances: dict[int, Reals]) -> dict[int, Evidence]:
+    """For the classes in `chances`, which holds each one's present chance in every row.
+
+    What an answer leaves over goes to the classes that it does not name, in proportion to their
+    chances. That is a guess, unless little is left.
+    """
+    by_row = np.column_stack(list(chances.values()))
+    members = np.zeros((len(answers), len(by_row)), dtype=np.float32)
+    for weights, answer in zip(members, answers, strict=True):
+        weights[answer.rows] = 1 / len(answer.rows)
+    given = np.array([answer.shares for answer in answers])[:, list(chances)]
+    is_group = np.array([answer.is_group for answer in answers])
+    rest = np.maximum(1 - np.nansum(given, axis=1), 0)
+    unnamed = np.isnan(given)
+    claims = np.where(unnamed, members @ by_row + _EVEN_CLAIM, 0)
+    portions = np.divide(claims, claims.sum(axis=1, keepdims=True), out=claims, where=unnamed)
+    shares = np.where(unnamed, rest[:, np.newaxis] * portions, given)
+    span = log_odds(rest) - log_odds(np.zeros(1))
+    # The classes that were left out are minor ones, unless they must hold more than a named one.
+    hides_commonest = rest > unnamed.sum(axis=1) * np.nan_to_num(given).max(axis=1)
+    error = np.where(hides_commonest, _WIDE_VAGUENESS, _VAGUENESS) * span
+    # A case is of one class only, so its guessed share may be off by all that is left.
+    vagueness = np.where(is_group, np.square(error), rest / 4)
+    return {
+        code: Evidence(
+            members, own, is_group, is_group & ~is_guess, np.where(is_guess, vagueness, 0)
+        )
+        for code, own, is_guess in zip(chances, shares.T, unnamed.T, strict=True)
+    }

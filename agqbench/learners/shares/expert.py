@@ -1,0 +1,97 @@
+"""How an expert's shares relate to the true ones, and how that is learned from the answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from agqbench.learners.gaussian import Reals, row_dots
+from agqbench.support.arrays import Bools, Floats
+
+MARGIN = 0.01
+"""Added to a share and to its complement, so that 0% and 100% have finite log-odds."""
+
+
+def log_odds(shares: Reals) -> Reals:
+    return np.log((shares + MARGIN) / (1 - shares + MARGIN))
+
+
+def steepness(shares: Reals) -> Reals:
+    """The derivative of `log_odds`."""
+    return 1 / (shares + MARGIN) + 1 / (1 - shares + MARGIN)
+
+
+class Habits(NamedTuple):
+    """log_odds(answer) = slope * log_odds(share) + a shift that all answers have + an error."""
+
+    slope: float
+    lean: float
+    spread: float
+    """The mean of the shift, and its standard deviation."""
+    noise: float
+    """The standard deviation of the error."""
+
+
+USUAL_HABITS = {
+    Habits(slope=1, lean=0, spread=0, noise=0.02): 0.38,
+    Habits(slope=1, lean=0, spread=0, noise=0.45): 0.15,
+    Habits(slope=1, lean=0, spread=0.8, noise=0.7): 0.05,
+    Habits(slope=0.65, lean=0.8, spread=0.4, noise=0.75): 0.21,
+    Habits(slope=0.65, lean=-0.8, spread=0.4, noise=0.75): 0.21,
+}
+"""Precise, rough, shifted, and squeezed and shifted either way: their chances before any answer."""
+
+
+class Verdict(NamedTuple):
+    """Posterior means over the suspected habits."""
+
+    habits: Habits
+    pulls: Floats
+    """Anything's mean moves by these, times its covariances with the true log-odds."""
+    shift: float
+    """In true log-odds, which is to say divided by the slope."""
+
+
+class Suspects(NamedTuple):
+    """The habits that an expert may have."""
+
+    habits: Floats
+    """A row for each, with the fields of `Habits` as columns."""
+    log_chances: Floats
+
+    @classmethod
+    def usual(cls, noise: float | None) -> "Suspects":
+        """`noise` is the error, if it is known. An expert without any has no bias either."""
+        if noise == 0:
+            return cls.only(Habits(slope=1, lean=0, spread=0, noise=0))
+        habits = [each if noise is None else each._replace(noise=noise) for each in USUAL_HABITS]
+        return cls(np.array(habits), np.log(list(USUAL_HABITS.values())))
+
+    @classmethod
+    def only(cls, habits: Habits) -> "Suspects":
+        return cls(np.array([habits], dtype=np.float64), np.zeros(1))
+
+    def average(self, chances: Floats | None = None) -> Habits:
+        """One set of habits to stand for all. Its spread covers their leans."""
+        chances = np.exp(self.log_chances) if chances is None else chances
+        slopes, leans, spreads, errors = self.habits.T
+        spread, noise = np.sqrt(chances @ (leans**2 + spreads**2)), np.sqrt(chances @ errors**2)
+        return Habits(float(chances @ slopes), 0, float(spread), float(noise))
+
+    def judge(
+        self, said: Reals, is_shifted: Bools, expected: Floats, covariance: Floats
+    ) -> Verdict:
+        """By the log-odds that were `said`, where the true ones are N(`expected`, `covariance`)."""
+        slopes, leans, spreads, errors = self.habits.T
+        shift_variances = np.square(spreads / slopes)
+        covariances = (
+            covariance
+            + np.multiply.outer(shift_variances, np.outer(is_shifted, is_shifted))
+            + np.multiply.outer(np.square(errors / slopes), np.eye(len(said)))
+        )
+        misfits = (said - np.outer(leans, is_shifted)) / slopes[:, np.newaxis] - expected
+        pulls = np.linalg.solve(covariances, misfits[..., np.newaxis])[..., 0]
+        volumes = np.linalg.slogdet(covariances).logabsdet / 2 + len(said) * np.log(slopes)
+        chances = softmax(self.log_chances - row_dots(misfits, pulls) / 2 - volumes)
+        shift = chances @ (leans / slopes + shift_variances * (pulls @ is_shifted))
+        return Verdict(self.average(chances), chances @ pulls, float(shift))
