@@ -8,6 +8,8 @@ from agqbench.loop.active_learner import ActiveLearner
 from agqbench.support.arrays import Bools, Floats, Ints
 
 SAMPLE_ROWS = 5_000
+_MOST_PROBABILITIES = 100_000
+"""Rows times classes, so that the expert does not wait long with many classes."""
 CALM_ANSWERS = 5
 CALM = 0.05
 """Of each class's own size: beside the whole table, a rare class never moves much."""
@@ -33,7 +35,8 @@ def largest_change(before: Floats | Bools, after: Floats | Bools) -> float:
 class Movement:
     def __init__(self, learner: ActiveLearner) -> None:
         table = learner.problem.table
-        rows = learner.problem.rng("movement").permutation(len(table))[:SAMPLE_ROWS]
+        size = min(SAMPLE_ROWS, _MOST_PROBABILITIES // len(learner.problem.labels.classes))
+        rows = learner.problem.rng("movement").permutation(len(table))[:size]
         self.sample = table.take(np.sort(rows))
         self._learner = learner
         self._probabilities, self.predicted = self._predict()

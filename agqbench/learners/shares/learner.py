@@ -23,6 +23,8 @@ _MOST_CANDIDATES = 10_000
 _CHUNK = 2048
 _LANDMARKS = 64, 256
 """The fewest and the most. Only many labels can tell many interactions apart."""
+_LANDMARK_BUDGET = 2560
+"""For all classes together, as each has a model to fit."""
 _MOST_OPEN_LABELS = 150
 """More initial labels than this are settled: fitted once, and not again with every answer."""
 _FIRST_BATCH = 500
@@ -56,7 +58,8 @@ class ShareLearner(Learner):
         self._held = self.effects.of(self.sample.values)
         self._places = {row: place for place, row in enumerate(order[:size].tolist())}
         known = order[labels.codes[order] != UNKNOWN]
-        landmarks = self._held[: np.clip(len(known) // 2, *_LANDMARKS)]
+        wanted = min(len(known) // 2, _LANDMARK_BUDGET // self._class_count)
+        landmarks = self._held[: np.clip(wanted, *_LANDMARKS)]
         directions = principal_directions(self._held, task.rng("directions"))
         basis = Basis(self.effects, directions, landmarks)
         prior = self.prior if self._class_count == 2 else MANY_CLASSES

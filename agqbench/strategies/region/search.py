@@ -35,7 +35,7 @@ class Search:
         self._sums = np.empty((vocabulary.bin_count + 2, self._terms.shape[1]), dtype=np.float32)
 
     def finalists(self, depth: int, asked: Distinct) -> list[Candidate]:
-        """The best few new regions of each length up to `depth`, shortest first."""
+        """The best few new groups of each length up to `depth`, shortest first."""
         everything = Candidate((), self._vocabulary.rows(()))
         seen, beam = {as_bits(everything.rows)}, [everything]
         found = [everything] if asked.allows(as_bits(everything.rows)) else []
