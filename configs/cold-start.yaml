@@ -1,9 +1,9 @@
-# region against single labels, from one labelled row a class. docs/region.md describes the
-# strategy and its simulated experts. `noise` is the error that region assumes in an answer.
+# region against single labels on other learners too, from one labelled row a class.
+# docs/region.md describes the strategy and its simulated experts.
 name: cold-start
-repeats: 20
+repeats: 10
 initial: 2
-queries: 100
+queries: 50
 datasets:
   - breast-cancer
   - breast-w
@@ -22,22 +22,17 @@ datasets:
   - vote
 strategies:
   - pool
-  - random
-  - {use: agq, queries: 30}
-  - {use: region, queries: 30, noise: 0}
-  - {use: region, label: region-rough, queries: 30, oracle: {rough: true}}
-  # The expert above knows the very rows in a region. These two know less.
-  - {use: region, label: region-model, queries: 30, noise: 0, oracle: {labels: model}}
-  - {use: region, label: region-large, queries: 30, noise: 0, min_rows: 30}
+  - {use: region, queries: 25}
+  # The expert above knows the very rows in a group. This one knows less.
+  - {use: region, label: region-model, queries: 25, oracle: {labels: model}}
   - region-us
   - region-rows
-  # The strongest two of scikit-activeml's that we tried, both with logistic regression.
+  # The strongest of scikit-activeml's that we tried, with logistic regression.
   - {use: activeml, label: activeml-herding, query: MaxHerding, metric_dict: {gamma: 1}}
-  - {use: activeml, label: activeml-us, query: UncertaintySampling, candidates: 2000}
 ---
 # region against Pool from the initial shares of Du and Ling (2009), prepared as in uci.yaml.
 name: warm-start
-repeats: 20
+repeats: 10
 queries: 50
 missing: impute
 datasets:
@@ -57,4 +52,4 @@ datasets:
   - {name: vote, initial: 1/20}
 strategies:
   - pool
-  - {use: region, noise: 0}
+  - region

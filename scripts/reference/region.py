@@ -1,6 +1,6 @@
 """What region questions gain, on the sets it was tuned on and on the others."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -13,30 +13,30 @@ from agqbench.report.study import Study
 from agqbench.report.style import Chart
 from agqbench.report.table import TextTable
 from agqbench.report.wording import number, p_text
-from scripts.reference.blocks import basis, with_basis
+from scripts.reference.blocks import basis
 
 TUNING_SETS = ("breast-w", "credit-g", "diabetes", "hepatitis", "kr-vs-kp", "sonar", "tic-tac-toe")
+MANY_CLASS_TUNING_SETS = ("balance-scale", "dermatology", "glass")
+MANY_CLASS_SETS = (*MANY_CLASS_TUNING_SETS, "cmc", "iris", "segment")
+RARE_CLASS_SETS = ("hypothyroid", "page-blocks")
+_TUNED_ON = (*TUNING_SETS, *MANY_CLASS_TUNING_SETS, "hypothyroid")
 QUESTIONS = 25
 SAME_LEARNER = "region-us"
-HEADLINE = {
-    "pool": "single rows, trees",
-    "agq": "the 2009 paper",
-    "region-us": "rows, region's model",
-    "region-rough": "rough answers",
-    "region": "exact answers",
-}
+SINGLE_LABELS = (SAME_LEARNER, "region-rows")
+EXPERTS = {"region": "exact", "region-fair": "fair", "region-biased": "biased"}
 Groups = Mapping[str, Study]
 
 
+def experts(results: Results) -> Iterator[TextTable]:
+    yield _against_labels(results)
+    yield _each_set(Study(results))
+
+
 def cold_start(results: Results) -> Iterator[TextTable]:
-    errors, balanced = _groups(results, "error"), _groups(results, "balanced_error")
-    study = errors["all"]
+    labels = [info.label for info in results.manifest.datasets]
+    errors, balanced = (_groups(results, labels, each) for each in ("error", "balanced_error"))
     yield _means(errors, balanced)
-    yield _gaps(errors, "region-gap")
-    yield _gaps(balanced, "region-balanced-gap")
     yield _labels(errors)
-    yield with_basis(study, "region-baselines", savings_tables.labels_to_match(study))
-    yield _each_set(study)
 
 
 def warm_start(results: Results) -> Iterator[TextTable]:
@@ -65,32 +65,74 @@ def warm_start(results: Results) -> Iterator[TextTable]:
 
 
 def headline(results: Results) -> Chart:
-    """Error against questions, averaged over the data sets."""
-    study = Study(results, strategies=list(HEADLINE))
-    complete = study.having(*HEADLINE)
-    points = min(trials.budget for trials in complete) + 1
-    lines = []
-    for strategy, meaning in HEADLINE.items():
-        mean = np.mean([trials.curves[strategy].mean[:points] for trials in complete], axis=0)
-        named = look(study, strategy)._replace(name=f"{strategy}: {meaning}")
-        lines.append(plots.Line(named, mean, margin=np.zeros(points)))
-    title = f"From one labelled row a class: the mean of {len(complete)} data sets"
-    notes = ["Error on held-out rows. Every expert is simulated."]
-    draw = partial(plots.curves, [plots.Panel(title, lines, None)], "Error", True, notes)
-    return Chart("headline", title, "", draw)
+    """Error against questions, averaged over the data sets that were not used for tuning."""
+    panels, families = [], _families(results)
+    for family in ("Two classes", "Many classes"):
+        study = _groups(results, families[family], "error")["untouched"]
+        if not study.trials:
+            continue
+        names = {"region-fair": "region, fair expert", "region-biased": "region, biased expert"}
+        names |= {each: f"single labels ({each})" for each in SINGLE_LABELS}
+        lines = []
+        for strategy, name in names.items():
+            curves = [trials.curves[strategy].mean for trials in study.having(*names)]
+            mean, named = np.mean(curves, axis=0), look(study, strategy)._replace(name=name)
+            lines.append(plots.Line(named, mean, margin=np.zeros(len(mean))))
+        panels.append(plots.Panel(f"{family}: the mean of {len(curves)} data sets", lines, None))
+    notes = ["Held-out rows of data sets not used for tuning. Every expert is simulated."]
+    draw = partial(plots.curves, panels, "Error", True, notes)
+    return Chart("headline", "region against single labels", "", draw)
 
 
-def _groups(results: Results, metric: str) -> Groups:
+def _families(results: Results) -> dict[str, Sequence[str]]:
     labels = [info.label for info in results.manifest.datasets]
+    return {
+        "Two classes": [each for each in labels if each not in MANY_CLASS_SETS + RARE_CLASS_SETS],
+        "Many classes": MANY_CLASS_SETS,
+        "A rare class": RARE_CLASS_SETS,
+    }
+
+
+def _groups(results: Results, labels: Sequence[str], metric: str) -> Groups:
     groups = {
         "all": labels,
-        "tuning": [label for label in labels if label in TUNING_SETS],
-        "untouched": [label for label in labels if label not in TUNING_SETS],
+        "tuning": [label for label in labels if label in _TUNED_ON],
+        "untouched": [label for label in labels if label not in _TUNED_ON],
     }
     return {
         name: Study(results, metric=metric, until=QUESTIONS, datasets=members)
         for name, members in groups.items()
     }
+
+
+def _against_labels(results: Results) -> TextTable:
+    rows = []
+    for family, labels in _families(results).items():
+        is_rare = labels == RARE_CLASS_SETS
+        for metric in ("log_loss", "auc", "balanced_error") if is_rare else ("error",):
+            for name, study in _groups(results, labels, metric).items():
+                if study.trials:
+                    sets = f"{name} ({len(study.trials)})"
+                    rows.append([family, study.metric.heading, sets, *_beside_best_labels(study)])
+    whole = Study(results)
+    method = (
+        f"Means over {whole.span}. After each expert's mean come its difference from the better "
+        f"of the two single-label strategies in that row, and the data sets won/tied/lost by "
+        f"{tables.t_test(whole)}. {basis(whole)}"
+    )
+    header = ["Data", "Metric", "Sets", *SINGLE_LABELS, *map(str.title, EXPERTS.values())]
+    return TextTable("experts-means", "", method, header, rows, align="lll")
+
+
+def _beside_best_labels(study: Study) -> list[str]:
+    metric = study.metric
+    best = min(SINGLE_LABELS, key=lambda each: metric.sign * (study.mean(each) or 0))
+    cells = [tables.optional(metric.text, study.mean(each)) for each in SINGLE_LABELS]
+    for expert in EXPERTS:
+        mean = tables.optional(metric.text, study.mean(expert))
+        gap = tables.optional(metric.difference, study.difference(expert, best))
+        cells.append(f"{mean} ({gap}; {study.tally(expert, best)})")
+    return cells
 
 
 def _method(groups: Groups, text: str) -> str:
@@ -116,24 +158,6 @@ def _means(*by_metric: Groups) -> TextTable:
     return TextTable("region-errors", "", method, ["Strategy", *columns], rows)
 
 
-def _gaps(groups: Groups, name: str) -> TextTable:
-    def gap(study: Study, strategy: str) -> str:
-        points = tables.optional(study.metric.difference, study.difference(strategy, SAME_LEARNER))
-        return f"{points} ({study.tally(strategy, SAME_LEARNER)})"
-
-    whole = groups["all"]
-    rows = [
-        [whole.name(each), *(gap(study, each) for study in groups.values())]
-        for each in whole.strategies
-        if each.startswith("region") and each != SAME_LEARNER
-    ]
-    text = (
-        f"Mean {whole.metric.name} over {whole.span} less that of {SAME_LEARNER}, in points, with "
-        f"the data sets won/tied/lost by {tables.t_test(whole)}."
-    )
-    return TextTable(name, "", _method(groups, text), ["Strategy", *map(str.title, groups)], rows)
-
-
 def _labels(groups: Groups) -> TextTable:
     whole = groups["all"]
     others = whole.single_row_baselines
@@ -155,33 +179,22 @@ def _labels(groups: Groups) -> TextTable:
 
 
 def _each_set(study: Study) -> TextTable:
-    experts, others, k = (
-        ("region", "region-rough"),
-        study.single_row_baselines,
-        MATCHED_QUESTIONS[0],
-    )
+    strategies = (*SINGLE_LABELS, *EXPERTS)
     rows = [
-        [
-            _marked(trials.label),
-            *(study.metric.text(trials.mean(each)) for each in HEADLINE),
-            *(number(trials.labels_to_match(each, others, k), ".0f") for each in experts),
-        ]
-        for trials in study.having(*HEADLINE)
+        [_marked(trials.label), *(study.metric.text(trials.mean(each)) for each in strategies)]
+        for trials in study.having(*strategies)
     ]
-    method = (
-        f"Mean error over {study.span}, then the labels that the set's best single-row baseline "
-        f"needs to match {k} questions. (t) marks a tuning set. {basis(study)}"
-    )
-    header = ["Data set", *HEADLINE, *(f"Labels: {each}" for each in experts)]
-    return TextTable("region-sets", "", method, header, rows)
+    method = f"Mean error over {study.span}. (t) marks a tuning set. {basis(study)}"
+    header = ["Data set", *SINGLE_LABELS, *map(str.title, EXPERTS.values())]
+    return TextTable("experts-sets", "", method, header, rows)
 
 
 def _marked(dataset: str) -> str:
-    return f"{dataset} (t)" if dataset in TUNING_SETS else dataset
+    return f"{dataset} (t)" if dataset in _TUNED_ON else dataset
 
 
-BLOCKS = {"cold-start": cold_start, "warm-start": warm_start}
+BLOCKS = {"experts": experts, "cold-start": cold_start, "warm-start": warm_start}
 
 
 def charts(runs: Mapping[str, Results]) -> list[Chart]:
-    return [headline(runs["cold-start"])] if "cold-start" in runs else []
+    return [headline(runs["experts"])] if "experts" in runs else []

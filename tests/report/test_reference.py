@@ -66,7 +66,7 @@ def test_the_export_is_small_whole_and_free_of_local_paths(tmp_path):
     runs = tmp_path / "runs"
     shutil.copytree(ROOT / "docs", tmp_path / "docs")
     fabricate(runs, "uci-2009", unavailable={"colic": f"Put it in {tmp_path}."})
-    fabricate(runs, "cold-start")
+    fabricate(runs, "experts")
     arguments = [str(runs), "--root", str(tmp_path)]
     assert "is unfinished" in CliRunner().invoke(main, arguments).output
     assert not (tmp_path / "results").exists()
