@@ -130,5 +130,5 @@ def test_fetch_names_every_set_that_it_could_not_get(server):
     server.shutdown()
     server.socket.close()
     failure = str(CliRunner().invoke(datasets, ["--fetch"]).exception)
-    assert failure.count("cannot be reached") == 9
+    assert failure.count("cannot be reached") == 17
     assert "spambase.arff" in failure

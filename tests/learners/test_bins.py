@@ -42,18 +42,18 @@ def test_a_column_of_mostly_zeros_still_has_cuts_among_the_rest():
 def test_the_search_and_the_sentence_mean_the_same_rows(rows):
     frame = pd.DataFrame(rows, columns=["x", "kind"]).astype({"x": float, "kind": "category"})
     table = to_table(frame).informative()
-    vocabulary = Vocabulary(table, Bins(table))
+    vocabulary = Vocabulary(table, Bins(table), table)
     for at, condition in enumerate(vocabulary.conditions):
         np.testing.assert_array_equal(vocabulary.holds(at), condition.holds(table))
 
 
-def test_categories_beyond_the_budget_share_a_bin_and_pass_not_equal():
+def test_categories_beyond_the_budget_share_a_bin_and_none_of_so_many_is_excluded():
     codes = np.r_[np.arange(900), np.full(50, 899)]
     table = to_table(pd.DataFrame({"town": pd.Categorical(codes)}))
-    vocabulary = Vocabulary(table, Bins(table))
-    assert len(vocabulary.conditions) == 2 * 600
-    assert [str(each) for each in vocabulary.conditions[-2:]] == ["town = 899", "town != 899"]
-    assert vocabulary.holds(1199).sum() == 899
+    vocabulary = Vocabulary(table, Bins(table), table)
+    assert [each.operator for each in vocabulary.conditions] == ["="] * 600
+    assert str(vocabulary.conditions[-1]) == "town = 899"
+    assert len(np.unique(vocabulary.codes)) == 601
 
 
 def test_effects_are_centred_and_of_unit_length_on_average():

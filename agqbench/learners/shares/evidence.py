@@ -28,7 +28,7 @@ class Told(NamedTuple):
         return not (self.is_group or np.isnan(self.shares).any())
 
 
-class Evidence(NamedTuple):
+class ClassEvidence(NamedTuple):
     """What the answers say about one class, an answer a row."""
 
     members: Reals
@@ -41,13 +41,15 @@ class Evidence(NamedTuple):
     """The variance that comes of guessing a share that was not given."""
 
     @classmethod
-    def of_labels(cls, labels: Bools | Floats) -> "Evidence":
+    def of_labels(cls, labels: Bools | Floats) -> "ClassEvidence":
         """One for each row, in order."""
         members, never = np.eye(len(labels), dtype=np.float32), np.zeros(len(labels), dtype=bool)
         return cls(members, labels.astype(np.float64), never, never, np.zeros(len(labels)))
 
 
-def evidence_by_class(answers: Sequence[Told], chances: dict[int, Reals]) -> dict[int, Evidence]:
+def evidence_by_class(
+    answers: Sequence[Told], chances: dict[int, Reals]
+) -> dict[int, ClassEvidence]:
     """For the classes in `chances`, which holds each one's present chance in every row.
 
     What an answer leaves over goes to the classes that it does not name, in proportion to their
@@ -71,7 +73,7 @@ def evidence_by_class(answers: Sequence[Told], chances: dict[int, Reals]) -> dic
     # A case is of one class only, so its guessed share may be off by all that is left.
     vagueness = np.where(is_group, np.square(error), rest / 4)
     return {
-        code: Evidence(
+        code: ClassEvidence(
             members, own, is_group, is_group & ~is_guess, np.where(is_guess, vagueness, 0)
         )
         for code, own, is_guess in zip(chances, shares.T, unnamed.T, strict=True)

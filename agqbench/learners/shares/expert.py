@@ -42,7 +42,7 @@ USUAL_HABITS = {
 """Precise, rough, shifted, and squeezed and shifted either way: their chances before any answer."""
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     """Posterior means over the suspected habits."""
 
     habits: Habits
@@ -80,7 +80,7 @@ class Suspects(NamedTuple):
 
     def judge(
         self, said: Reals, is_shifted: Bools, expected: Floats, covariance: Floats
-    ) -> Verdict:
+    ) -> Judgement:
         """By the log-odds that were `said`, where the true ones are N(`expected`, `covariance`)."""
         slopes, leans, spreads, errors = self.habits.T
         shift_variances = np.square(spreads / slopes)
@@ -94,4 +94,4 @@ class Suspects(NamedTuple):
         volumes = np.linalg.slogdet(covariances).logabsdet / 2 + len(said) * np.log(slopes)
         chances = softmax(self.log_chances - row_dots(misfits, pulls) / 2 - volumes)
         shift = chances @ (leans / slopes + shift_variances * (pulls @ is_shifted))
-        return Verdict(self.average(chances), chances @ pulls, float(shift))
+        return Judgement(self.average(chances), chances @ pulls, float(shift))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from agqbench.learners.gaussian import Gaussian, Reals
-from agqbench.learners.shares.evidence import Evidence
+from agqbench.learners.shares.evidence import ClassEvidence
 from agqbench.learners.shares.expert import Suspects, log_odds
 from agqbench.learners.shares.features import Effects, Interactions
 from agqbench.learners.shares.lines import CONSTANT, SHIFT, Lines, View
@@ -69,7 +69,7 @@ class ShareModel:
     def view(self, effects: Reals) -> View:
         return self._view(self._features(effects))
 
-    def fit(self, evidence: Evidence, before: View) -> View:
+    def fit(self, evidence: ClassEvidence, before: View) -> View:
         """Returns the new view of the rows of `before`."""
         newest = evidence.members[-1]
         for _ in range(_MOST_FITS):
@@ -80,7 +80,7 @@ class ShareModel:
             before = after
         return after
 
-    def _refit(self, evidence: Evidence, before: View) -> View:
+    def _refit(self, evidence: ClassEvidence, before: View) -> View:
         """Linearise at `before`, solve, and do both once more."""
         draft, features = self._solve(evidence, before), before.features
         if not self._settled:
@@ -94,7 +94,7 @@ class ShareModel:
 
     def fit_labels(self, effects: Reals, labels: Bools | Floats, fits: int) -> None:
         """Fit to labelled rows alone, which needs no view of any others."""
-        evidence, view = Evidence.of_labels(labels), self.view(effects)
+        evidence, view = ClassEvidence.of_labels(labels), self.view(effects)
         for _ in range(fits):
             view = self.fit(evidence, view)
 
@@ -117,7 +117,7 @@ class ShareModel:
         self.posterior = self.posterior.given(directions, observed, view.residual)
         self.settle()
 
-    def _solve(self, evidence: Evidence, view: View) -> Gaussian:
+    def _solve(self, evidence: ClassEvidence, view: View) -> Gaussian:
         """The posterior, with every answer replaced by its line at `view`."""
         members, shares, is_group, is_shifted, vagueness = evidence
         lines = view.lines(members, is_group)
