@@ -27,7 +27,7 @@ uci: $(VENV)/.run
 	$(BIN)/agqbench report results/uci-2010
 
 reference: $(VENV)/.dev
-	for config in synthetic uci controls readings cold-start; do \
+	for config in synthetic uci controls readings experts cold-start; do \
 		$(BIN)/agqbench run configs/$$config.yaml $(DATA) || exit; \
 	done
 	$(BIN)/agqbench report results

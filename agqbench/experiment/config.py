@@ -23,7 +23,7 @@ from agqbench.support.settings import Settings
 
 Size = Annotated[int | str, BeforeValidator(parse_size)]
 Budget = Annotated[int, Field(ge=1, le=limits.QUERIES)]
-_ORACLE_KEYS = {"trained_on", "labels", "noise", "rough"}
+_ORACLE_KEYS = {"trained_on", "labels", "noise", "rough", "slope", "shift", "jitter", "slips"}
 _FOLDER_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|.][^\x00-\x1f/\\:*?"<>|]{0,99}')
 
 

@@ -9,7 +9,7 @@ from agqbench.support.errors import AgqbenchError
 
 
 class LabelOptions(LabelSource):
-    slips: float = Field(0.0, ge=0, le=1)
+    slips: float | None = Field(None, ge=0, le=1)
     """The chance that a single row gets a wrong class, each of them alike."""
 
 

@@ -120,12 +120,15 @@ class Query:
     def matches(self, X: Any) -> Bools:
         """Which rows of a DataFrame, an array or a Table meet every condition."""
         frame = None if isinstance(X, Table) else to_frame(X)
-        matching = np.ones(len(X), dtype=bool)
+        matching = np.ones(len(X if frame is None else frame), dtype=bool)
         for condition in self.conditions:
             if frame is None:
                 matching &= condition.holds(X)
             else:
                 cells = respelled(frame[require_column(condition.attribute, frame.columns)])
+                if cells.isna().all():  # Such a column does not show its type.
+                    matching &= condition.operator == "is missing"
+                    continue
                 column = to_table(cells.to_frame())
                 matching &= condition.passes(column.values[:, 0], column.attributes[0])
         return matching

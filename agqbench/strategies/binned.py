@@ -13,7 +13,7 @@ from agqbench.data.equal_width import Edges, bin_numbers
 from agqbench.data.table import Attribute, Table
 from agqbench.data.task import Task
 from agqbench.questions.condition import Condition, describe
-from agqbench.questions.query import Answer, Kind, Query
+from agqbench.questions.query import Answer, Query
 from agqbench.strategies.base import Strategy
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError
@@ -44,8 +44,8 @@ class Binning:
 
     def in_bins(self, query: Query) -> Query:
         """Refuses a condition that cuts through a bin."""
-        if query.kind is Kind.LABEL and query.row is not None:
-            return Query.from_row(query.kind, self.task.table, query.row)
+        if query.is_case and query.row is not None:
+            return Query.from_row(query.kind, self.task.table, query.row, about=query.about)
         by_name: dict[str, list[Condition]] = {}
         for condition in query.conditions:
             by_name.setdefault(condition.attribute, []).append(condition)

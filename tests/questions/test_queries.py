@@ -143,3 +143,10 @@ def test_text_stays_text():
         "-",
     ]
     assert for_terminal("a\x1b[2J\nb") == r"a\x1b[2J\nb"
+
+
+def test_a_blank_column_meets_only_is_missing():
+    for condition, rows in ((("pain", "=", "yes"), 0), (("pain", "is missing"), 4)):
+        assert (
+            Query(Kind.ROW_SHARE, [condition], "ill").matches(FRAME.assign(pain=None)).sum() == rows
+        )
