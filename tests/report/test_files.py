@@ -127,7 +127,7 @@ def test_the_page_in_a_browser(odd, tmp_path, width):
     command = ["chromium", *CHROMIUM_FLAGS, *flags, "--dump-dom", outer.as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     seen = json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.DOTALL)[1]))
-    assert "fewest queries" in seen["first"]
+    assert "had the lowest mean error" in seen["first"]
     assert set(PRINTED) <= set(seen["cells"])
     assert (seen["injected"], seen["overflow"]) == (0, 0)
     assert len(seen["images"]) == 6

@@ -44,6 +44,6 @@ def test_a_run_takes_up_the_releases_records_and_deletes_none(folder, tmp_path):
     (other,) = run_config(config, out=tmp_path, jobs=1)
     assert "Left the views" in other.notes[0]
     (run,) = run_config(RESULTS / "release.yaml", out=tmp_path, jobs=1)
-    assert run.computed == 4  # region has changed since: its two trials, and their ceilings.
+    assert run.computed == 2  # The trials of region, which has changed since.
     assert {path: path.read_bytes() for path in records} == records
     assert_same_summary(folder, ["al-us"])
