@@ -121,4 +121,6 @@ def test_a_users_class_keeps_its_own_option():
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_every_strategy_keeps_the_contract_with_bins(strategy):
+    if strategy == "activeml":
+        pytest.importorskip("skactiveml")  # An optional extra.
     check_strategy(strategy, bins=4)
