@@ -24,9 +24,10 @@ class AnyCase(Form):
         return Answer(bool(value))
 
     def read(self, query: Query, text: str, classes: Sequence[str]) -> object:
-        if truth_of(text) is None:
+        truth = truth_of(text)
+        if truth is None:
             raise AgqbenchError(f"{text!r:.60} is neither yes nor no.")
-        return truth_of(text)
+        return truth
 
     def hint(self, query: Query, classes: Sequence[str]) -> str:
         return "yes or no"
