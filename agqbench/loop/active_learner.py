@@ -2,11 +2,12 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
-from typing import Any, Self
+from numbers import Integral
+from typing import Any, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ from agqbench.loop.journal import Journal, Step
 from agqbench.loop.setup import Setup, method_change
 from agqbench.questions.query import Answer, Exchange, Query
 from agqbench.strategies.base import Strategy
+from agqbench.support import limits
 from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.threads import one_thread
@@ -83,7 +85,8 @@ class ActiveLearner:
         self.notices: list[str] = []
         """What else a user should know about the journal."""
         self._strategy: Strategy | None = None
-        self._asked: Query | None = None
+        self._asked: set[Query] = set()
+        """Handed out and not yet answered. Any other question was volunteered."""
         self._undone: list[Exchange] = []
         self._journal: Journal | None = None
         self._last_id = 0
@@ -109,16 +112,30 @@ class ActiveLearner:
         """How many answers the model rests on."""
         return sum(step.answer is not None for step in self.steps)
 
+    @overload
+    def ask(self, n: None = None, *, out: Sequence[Query] = ()) -> Query | None: ...
+
+    @overload
+    def ask(self, n: int, *, out: Sequence[Query] = ()) -> list[Query]: ...
+
     @one_thread()
-    def ask(self) -> Query | None:
-        """The next question, or None when nothing is left to ask."""
-        query, labels = self.strategy.ask(), self.task.labels
-        if query is None:
-            return None
-        self._asked = query = self._named(query)
-        if query.about is None or labels.typed_classes == labels.classes:
-            return query
-        return replace(query, about=labels.typed_classes[labels.classes.index(query.about)])
+    def ask(self, n: int | None = None, *, out: Sequence[Query] = ()) -> Query | list[Query] | None:
+        """The next question, or None when nothing is left to ask. It changes nothing.
+
+        With `n`, a list of up to that many that are good together, to be answered in any order.
+        `out` holds questions that await their answers: the new ones are about something else.
+        """
+        if n is not None and not (isinstance(n, Integral) and 1 <= n <= limits.BATCH):
+            raise AgqbenchError(f"ask for 1 to {limits.BATCH:,} questions, not {n!r:.60}.")
+        if n in (None, 1) and not out:
+            batch = [] if (query := self.strategy.ask()) is None else [query]
+        else:
+            self.setup.recipe.check_batches()
+            batch = self.strategy.ask_batch(int(n or 1), [self._named(each) for each in out])
+        batch = [self._named(each) for each in batch]
+        self._asked.update(batch)
+        batch = [self._typed(each) for each in batch]
+        return batch if n else next(iter(batch), None)
 
     def tell(self, query: Query, answer: object, *, expert: str | None = None) -> bool:
         """Learn from an answer, and say whether it counts on the learning curve."""
@@ -135,7 +152,7 @@ class ActiveLearner:
         if self._journal:
             self._journal.undo(self.steps[-1].id)
         self._undone.append(self.steps.pop().exchange)
-        self._strategy = self._asked = None
+        self._strategy, self._asked = None, set()
         return self._undone[-1]
 
     @one_thread()
@@ -217,7 +234,7 @@ class ActiveLearner:
 
     def _take_up(self, journal: Journal) -> None:
         self.steps, self.set_aside = carry_over(journal, self.task, self.problem, self.setup.recipe)
-        self._strategy, self._asked, self._last_id = self._replay(), None, journal.last_id
+        self._strategy, self._asked, self._last_id = self._replay(), set(), journal.last_id
         if journal.torn:
             start = journal.torn[:200].decode(errors="replace").strip()
             self.notices.append(f"The journal's last line was cut off, and is ignored: {start}")
@@ -244,10 +261,16 @@ class ActiveLearner:
             return query
         return replace(query, about=require_class(query.about, self.task.labels.classes))
 
+    def _typed(self, query: Query) -> Query:
+        labels = self.task.labels
+        if query.about is None or labels.typed_classes == labels.classes:
+            return query
+        return replace(query, about=labels.typed_classes[labels.classes.index(query.about)])
+
     def _checked(self, query: Query) -> Query:
         query = self._named(query)
         self.setup.recipe.check(query, self.problem)
-        if query != self._asked:
+        if query.is_case or query not in self._asked:
             query.kind.form.check_new(query, self.problem, [step.query for step in self.steps])
         return query
 
@@ -258,7 +281,8 @@ class ActiveLearner:
             self._journal.record(step)
         self.steps.append(step)
         # Should it be interrupted halfway, the strategy's state is anyone's guess.
-        self._last_id, self._strategy, self._asked = step.id, None, None
+        self._last_id, self._strategy = step.id, None
+        self._asked.discard(query)
         try:
             counts = _play(strategy, step)
         except Exception:
@@ -272,4 +296,4 @@ def _play(strategy: Strategy, step: Step) -> bool:
     if step.answer is None:
         strategy.skip(step.query)
         return False
-    return bool(strategy.tell(step.query, step.answer))
+    return bool(strategy.tell(step.query, replace(step.answer, expert=step.expert)))

@@ -39,6 +39,8 @@ class Kind(StrEnum):
 class Answer:
     value: str | bool | Mapping[str, float]
     """A class name, yes or no, or the shares of classes by name."""
+    expert: str | None = field(default=None, compare=False, repr=False)
+    """Who gave it. The loop fills it in for learners that tell experts apart."""
 
     def share(self, name: str) -> float:
         """The share given to a class. A label gives all to one class."""

@@ -1,6 +1,7 @@
 """Any pool strategy of scikit-activeml, as the chooser of rows for one of our learners."""
 
 import inspect
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -44,26 +45,30 @@ class ActiveML(RowStrategy):
     def _standardize(self) -> Standardizer:
         return Standardizer(self.table)
 
-    def choose(self, pool: Ints) -> int:
+    def choose(self, pool: Ints) -> Ints:
+        return self.choose_batch(pool, 1, [])
+
+    def choose_batch(self, pool: Ints, count: int, out: Sequence[int]) -> Ints:
+        """The strategy's own batch, which is diverse only if the strategy makes it so."""
         from agqbench.strategies.activeml_models import models_for
 
         rng, options = self.rng("row"), self.options
-        if len(pool) == 1 or not self.table.attributes:
-            return int(rng.choice(pool))
-        if len(pool) > options.candidates:
-            pool = rng.choice(pool, options.candidates, replace=False)
+        if len(pool) == count or not self.table.attributes:
+            return rng.choice(pool, count, replace=False)
+        if len(pool) > (most := max(options.candidates, count)):
+            pool = rng.choice(pool, most, replace=False)
         rows = self._standardize(np.vstack([self.table.values[pool], self.learner.examples]))
         labels = np.concatenate([np.full(len(pool), np.nan), self.learner.labels])
 
         strategy_class, seed = _pool_strategy(options.query), int(rng.integers(2**31))
-        count = len(self.classes)
-        supplied = {"random_state": seed, "classes": list(range(count)), "n_classes": count}
+        codes = list(range(len(self.classes)))
+        supplied = {"random_state": seed, "classes": codes, "n_classes": len(codes)}
         taken = inspect.signature(strategy_class).parameters
         arguments = {key: value for key, value in supplied.items() if key in taken}
         strategy = strategy_class(**arguments | options.model_extra)
-        models = models_for(strategy, options.learner, rows.shape[1], count, seed)
+        models = models_for(strategy, options.learner, rows.shape[1], len(codes), seed)
         try:
-            return int(pool[strategy.query(rows, labels, **models)[0]])
+            return pool[strategy.query(rows, labels, batch_size=count, **models)]
         except (TypeError, ValueError) as error:
             raise AgqbenchError(f"scikit-activeml's {options.query} failed: {error}") from error
 

@@ -100,6 +100,11 @@ class AGQOpt(AGQ):
             self._found = (self.answers, row), super().dont_cares(row)
         return self._found[1]
 
+    @classmethod
+    def can_batch(cls) -> bool:
+        """Each question may depend on the answer before it."""
+        return False
+
     def ask(self) -> Query | None:
         return self._narrower or super().ask()
 

@@ -1,12 +1,13 @@
 """The classes that every strategy is made from, ours and users' alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
 from agqbench.data.labels import UNKNOWN, Labels
+from agqbench.data.neighbours import Spacing
 from agqbench.data.task import Task
 from agqbench.learners.base import Learner
 from agqbench.learners.classifiers import ClassifierSpec
@@ -15,6 +16,8 @@ from agqbench.questions.query import Answer, Kind, Query
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.settings import Settings
+
+Rows = Sequence[int] | Ints
 
 
 class Strategy(ABC):
@@ -48,6 +51,14 @@ class Strategy(ABC):
     @abstractmethod
     def ask(self) -> Query | None:
         """The next question, or None when nothing is left to ask."""
+
+    def ask_batch(self, count: int, out: Sequence[Query]) -> list[Query]:
+        """Up to `count` questions that are good together, and beside those that are still `out`."""
+        raise NotImplementedError
+
+    @classmethod
+    def can_batch(cls) -> bool:
+        return cls.ask_batch is not Strategy.ask_batch
 
     def skip(self, query: Query) -> None:
         """Never ask this again."""
@@ -94,8 +105,27 @@ class RowStrategy(Strategy):
         self.answers = 0
 
     @abstractmethod
-    def choose(self, pool: Ints) -> int:
-        """One of `pool`, the positions in `self.table` of the rows not asked about yet."""
+    def choose(self, pool: Ints) -> int | Rows:
+        """One of `pool`, the positions in `self.table` of the rows not asked about yet.
+
+        Or several, the best first: as many are taken as there are questions to ask.
+        """
+
+    def choose_batch(self, pool: Ints, count: int, out: Sequence[int]) -> Rows:
+        """`count` of `pool`. The rows in `out` have been asked about, but not yet answered.
+
+        Unless overridden, it calls `choose` again and again, away from the rows already taken.
+        """
+        spacing = Spacing(self.table, pool, count + len(out))
+        for row in out:
+            spacing.take(row)
+        rows: list[int] = []
+        while len(rows) < count:
+            left = spacing.left
+            for row in _among(left, self.choose(left), "choose")[: count - len(rows)]:
+                rows.append(row)
+                spacing.take(row)
+        return rows
 
     def question_about(self, row: int) -> Query:
         return Query.from_row(Kind.LABEL, self.table, row)
@@ -109,12 +139,38 @@ class RowStrategy(Strategy):
         if not len(pool):
             return None
         row = self.choose(pool) if self.learner.can_rate_rows else self.rng("row").choice(pool)
-        if row not in pool:
-            raise AgqbenchError(
-                f"`choose` returned {row!r}, which is not in `pool`. Return pool[i]."
-            )
-        return self.question_about(int(row))
+        return self.question_about(_among(pool, row, "choose")[0])
+
+    def ask_batch(self, count: int, out: Sequence[Query]) -> list[Query]:
+        taken = [query.row for query in out if query.row is not None]
+        pool = np.setdiff1d(np.flatnonzero(self.in_pool), taken, assume_unique=True)
+        if not (count := min(count, len(pool))):
+            return []
+        if self.learner.can_rate_rows:
+            rows = self.choose_batch(pool, count, taken)
+        else:
+            rows = self.rng("row").choice(pool, count, replace=False)
+        batch: list[Query] = []
+        for row in _among(pool, rows, "choose_batch")[:count]:
+            query = self.question_about(row)
+            # Different rows can generalize to one question. A specific one is the next best.
+            if any(query.conditions == other.conditions for other in (*out, *batch)):
+                query = Query.from_row(query.kind, self.table, row, about=query.about)
+            batch.append(query)
+        return batch
 
     def tell(self, query: Query, answer: Answer) -> bool:
         self.answers += 1
         return super().tell(query, answer)
+
+
+def _among(pool: Ints, chosen: Any, method: str) -> list[int]:
+    """What a user's method returned, as distinct rows of the pool."""
+    rows = np.ravel(chosen)
+    if not len(rows) or rows.dtype.kind not in "iuf" or not np.isin(rows, pool).all():
+        raise AgqbenchError(
+            f"`{method}` returned {chosen!r:.60}, which is not in `pool`. Return pool[i]."
+        )
+    if len(np.unique(rows)) < len(rows):
+        raise AgqbenchError(f"`{method}` returned a row twice: {chosen!r:.60}.")
+    return rows.astype(int).tolist()

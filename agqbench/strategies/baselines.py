@@ -1,5 +1,6 @@
 """The baselines: random rows, and uncertainty sampling over each learner."""
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any, Self
 
@@ -21,6 +22,9 @@ class Random(RowStrategy):
 
     def choose(self, pool: Ints) -> int:
         return int(self.rng("row").choice(pool))
+
+    def choose_batch(self, pool: Ints, count: int, out: Sequence[int]) -> Ints:
+        return self.rng("row").choice(pool, count, replace=False)
 
 
 class Uncertainty(RowStrategy):

@@ -46,14 +46,11 @@ class Binning:
         """Refuses a condition that cuts through a bin."""
         if query.is_case and query.row is not None:
             return Query.from_row(query.kind, self.task.table, query.row, about=query.about)
-        by_name: dict[str, list[Condition]] = {}
-        for condition in query.conditions:
-            by_name.setdefault(condition.attribute, []).append(condition)
         conditions = []
-        for name, own in by_name.items():
-            bounds = [each for each in own if self._is_cut(each)]
-            conditions += [each for each in own if each not in bounds]
-            if bounds:
+        for name in dict.fromkeys(each.attribute for each in query.conditions):
+            own = [each for each in query.conditions if each.attribute == name]
+            conditions += [each for each in own if not self._is_cut(each)]
+            if bounds := [each for each in own if self._is_cut(each)]:
                 conditions += self._as_bins(name, bounds)
         return replace(query, conditions=tuple(conditions))
 
@@ -128,6 +125,10 @@ class Binned(Strategy):
     def ask(self) -> Query | None:
         query = self.inner.ask()
         return None if query is None else self._binning.in_ranges(query)
+
+    def ask_batch(self, count: int, out: Sequence[Query]) -> list[Query]:
+        batch = self.inner.ask_batch(count, [self._binning.in_bins(query) for query in out])
+        return [self._binning.in_ranges(query) for query in batch]
 
     def skip(self, query: Query) -> None:
         self.inner.skip(self._binning.in_bins(query))

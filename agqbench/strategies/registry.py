@@ -116,6 +116,11 @@ class Recipe:
         """The kinds of question whose answers it can use. Labels suit every strategy."""
         return {self.strategy.asks, *(self.strategy.learner_class or Learner).uses}
 
+    def check_batches(self) -> None:
+        if not self.strategy.can_batch():
+            why = "it has no `ask_batch`, or each of its questions depends on the last answer"
+            raise AgqbenchError(f"{self.name} cannot ask several questions at once: {why}.")
+
     def check(self, query: Query, task: Task) -> None:
         """Refuse a question that does not fit the task, or whose answer would be of no use."""
         if query.kind not in self.kinds:

@@ -5,6 +5,7 @@ from agqbench.support.errors import AgqbenchError
 FILE_BYTES = 2 * 1024**3
 ROWS = 5_000_000
 COLUMNS = 5_000
+BATCH = 1_000
 CELLS = 200_000_000
 CATEGORIES = 10_000
 CLASSES = 100

@@ -1,19 +1,20 @@
 """What the AL-GQA strategies share: questions generalized from a sample of the pool."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator
 
+from agqbench.data.neighbours import Spacing
 from agqbench.data.task import Task
 from agqbench.learners.yes_no.base import LinearLearner
 from agqbench.questions.condition import Condition
 from agqbench.questions.query import Kind, Query
 from agqbench.strategies.base import Strategy
-from agqbench.support.arrays import Bools, Floats
+from agqbench.support.arrays import Bools, Floats, Ints
 
 
 def _count_or_all(given: object) -> object:
@@ -45,12 +46,26 @@ class Generalizer(Strategy):
         """Each row's position in `rows` and its don't-cares, the best question first."""
 
     def ask(self) -> Query | None:
-        table, pool = self.problem.table, np.flatnonzero(self.in_pool)
-        if not len(pool):
-            return None
+        pool = np.flatnonzero(self.in_pool)
+        return self._best(pool, []) if len(pool) else None
+
+    def ask_batch(self, count: int, out: Sequence[Query]) -> list[Query]:
+        if not len(pool := np.flatnonzero(self.in_pool)):
+            return []
+        spacing, batch = Spacing(self.problem.table, pool, count + len(out)), list(out)
+        for query in out:
+            spacing.take(query.row)
+        while len(batch) < count + len(out) and len(left := spacing.left):
+            batch.append(self._best(left, batch))
+            spacing.take(batch[-1].row)
+        return batch[len(out) :]
+
+    def _best(self, pool: Ints, out: Sequence[Query]) -> Query:
+        table, step = self.problem.table, self._steps + len(out)
+        asked = self._asked | {frozenset(query.conditions) for query in out}
         size = len(pool) if self.options.rows == "all" else min(self.options.rows, len(pool))
         # In a random order even if it is all of them, so that ties do not favour the first rows.
-        sample = self.problem.rng("search", self._steps).choice(pool, size, replace=False)
+        sample = self.problem.rng("search", step).choice(pool, size, replace=False)
         values = table.values[sample]
         ranked = self.ranked(self.learner.columns(values), np.isnan(values))
         # Different rows can generalize to one question. A specific question is the next best.
@@ -59,7 +74,7 @@ class Generalizer(Strategy):
         for at, free in chain(ranked, specific):
             dont_cares = set(np.flatnonzero(free).tolist())
             query = Query.from_row(self.asks, table, sample[at], dont_cares, about)
-            if frozenset(query.conditions) not in self._asked:
+            if frozenset(query.conditions) not in asked:
                 break
         return query
 

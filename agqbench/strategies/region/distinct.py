@@ -17,6 +17,11 @@ class Distinct:
     def __init__(self) -> None:
         self._sets: list[int] = []
 
+    def copy(self) -> "Distinct":
+        twin = Distinct()
+        twin._sets = self._sets.copy()
+        return twin
+
     def __len__(self) -> int:
         return len(self._sets)
 

@@ -16,7 +16,7 @@ class RegionRows(RegionUS):
 
     def choose(self, pool: Ints) -> int:
         learner, size = self.learner, len(self.learner.sample)
-        places = np.flatnonzero(self.in_pool[learner.order[:size]])
+        places = np.flatnonzero(np.isin(learner.order[:size], pool, kind="table"))
         if not len(places):
             return super().choose(pool)
         values = [Value(learner, code) for code in learner.models]

@@ -1,6 +1,7 @@
 """Region questions: of the rows that meet a few conditions, what share is in a class?"""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -52,33 +53,51 @@ class Region(Strategy):
         super().__init__(problem, options)
         self._probes = draw_probes(self.learner)
         self._asked = Distinct()
-        self._skipped: list[Bools] = []
+        self._skipped: list[Query] = []
 
     def ask(self) -> Query | None:
-        if not self.in_pool.any():
-            return None
+        return next(iter(self.ask_batch(1, [])), None)
+
+    def ask_batch(self, count: int, out: Sequence[Query]) -> list[Query]:
+        """Each is scored as if those before it had been answered as the model expects."""
         values = [Value(self.learner, code) for code in self.learner.models]
-        if self._skipped:
-            for value in values:
-                value.disregard(np.array(self._skipped))
-        # The classes take turns to propose the finalists, which all of them then score.
-        sketch = values[len(self._asked) % len(values)].sketch(self._probes)
-        offers = [self._best_group(values, sketch), self._best_case(values, sketch)]
-        best = max(filter(None, offers), key=lambda offer: offer.score, default=None)
-        return None if best is None else replace(best.query, target=self.problem.target)
+        asked, in_pool = self._asked.copy(), self.in_pool.copy()
+        unanswered, batch = [*self._skipped, *out], list[Query]()
+        while len(batch) < count:
+            for query in unanswered:
+                rows = self._rows(query)
+                asked.add(as_bits(rows))
+                if query.row is not None:
+                    in_pool[query.row] = False
+                if rows.any():
+                    for value in values:
+                        value.disregard(rows, is_group=query.row is None)
+            if not in_pool.any():
+                break
+            # The classes take turns to propose the finalists, which all of them then score.
+            sketch = values[len(asked) % len(values)].sketch(self._probes)
+            offers = (
+                self._best_group(values, sketch, asked),
+                self._best_case(values, sketch, in_pool),
+            )
+            if not (best := max(filter(None, offers), key=lambda offer: offer.score, default=None)):
+                break
+            batch.append(replace(best.query, target=self.problem.target))
+            unanswered = batch[-1:]
+        return batch
 
     def tell(self, query: Query, answer: Answer) -> bool:
         self.learner.learn(query, answer)
-        self._retire(query)
+        super().skip(query)
+        self._asked.add(as_bits(self._rows(query)))
         return True
 
     def skip(self, query: Query) -> None:
-        if (rows := self._retire(query)).any():
-            self._skipped.append(rows)
+        self._skipped.append(query)
 
-    def _best_group(self, values: list[Value], sketch: Sketch) -> Offer | None:
+    def _best_group(self, values: list[Value], sketch: Sketch, asked: Distinct) -> Offer | None:
         search = Search(self._vocabulary, sketch, self._least)
-        finalists = search.finalists(self.options.max_conditions, self._asked)
+        finalists = search.finalists(self.options.max_conditions, asked)
         if not finalists:
             return None
         groups = np.array([each.rows for each in finalists])
@@ -91,9 +110,9 @@ class Region(Strategy):
                 return Offer(query, float(scores[at]))
         return None
 
-    def _best_case(self, values: list[Value], sketch: Sketch) -> Offer | None:
+    def _best_case(self, values: list[Value], sketch: Sketch, in_pool: Bools) -> Offer | None:
         sampled = self.learner.order[: len(self.learner.sample)]
-        places = np.flatnonzero(self.in_pool[sampled])
+        places = np.flatnonzero(in_pool[sampled])
         if not len(places) or not self.problem.table.attributes:
             return None
         place, score = best_case(values, [sketch], places)
@@ -108,15 +127,11 @@ class Region(Strategy):
         code = max(learner.models, key=lambda code: learner.view(code).chance[places].sum())
         return self.problem.labels.classes[code]
 
-    def _retire(self, query: Query) -> Bools:
-        """Never ask this again. Returns the rows of the sample that it is about."""
+    def _rows(self, query: Query) -> Bools:
+        """The rows of the sample that it is about."""
         if query.row is None:
-            rows = query.matches(self.learner.sample)
-        else:
-            super().skip(query)
-            rows = self.learner.order[: len(self.learner.sample)] == query.row
-        self._asked.add(as_bits(rows))
-        return rows
+            return query.matches(self.learner.sample)
+        return self.learner.order[: len(self.learner.sample)] == query.row
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:

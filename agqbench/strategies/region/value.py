@@ -59,13 +59,15 @@ class Value:
         return self._belief.variance_reduction(directions, noise, self._targets)
 
     def of_cases(self, places: Ints) -> Reals:
-        view = self._view
-        directions = view.features[places] * view.slope[places, np.newaxis]
-        return self._belief.variance_reduction(directions, view.residual[places], self._targets)
+        directions, noise = self._labels(places)
+        return self._belief.variance_reduction(directions, noise, self._targets)
 
-    def disregard(self, groups: Bools) -> None:
-        """Score as if these had been answered, which steers away from questions like them."""
-        directions, noise = self._observations(groups)
+    def disregard(self, rows: Bools, is_group: bool) -> None:
+        """Score as if this had been answered, which steers away from questions like it."""
+        if is_group:
+            directions, noise = self._observations(rows[np.newaxis])
+        else:
+            directions, noise = self._labels(np.flatnonzero(rows))
         self._belief = self._belief.given(directions, self._belief.means(directions), noise)
 
     def sketch(self, probes: Reals) -> Sketch:
@@ -92,6 +94,10 @@ class Value:
         direction = np.zeros((1, len(self._belief.mean)))
         direction[0, SHIFT] = 1
         return float(self._belief.variances(direction)[0])
+
+    def _labels(self, places: Ints) -> tuple[Reals, Reals]:
+        view = self._view
+        return view.features[places] * view.slope[places, np.newaxis], view.residual[places]
 
     def _observations(self, groups: Bools) -> tuple[Reals, Reals]:
         members = groups / groups.sum(axis=1, keepdims=True, dtype=np.float32)
