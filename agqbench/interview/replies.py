@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from agqbench.data.spelling import tidy
+from agqbench.questions.phrases import says_dont_know
 from agqbench.questions.query import Answer, Query
 from agqbench.support.errors import AgqbenchError
 
@@ -26,6 +27,8 @@ def parse_reply(text: str, query: Query, classes: Sequence[str]) -> Answer | Com
         return _COMMANDS[text.casefold()]
     if not text or len(text) > _LONGEST_REPLY:
         raise AgqbenchError("That is not an answer.")
+    if says_dont_know(text, classes):
+        return Command.SKIP
     return query.accept(query.kind.form.read(query, text, classes), classes)
 
 

@@ -7,21 +7,19 @@ from collections.abc import Mapping, Sequence
 from agqbench.data.labels import require_class
 from agqbench.questions.form import Form
 from agqbench.questions.label import read_class
+from agqbench.questions.phrases import read_share, unclear_share
 from agqbench.questions.query import Query
 from agqbench.support.errors import AgqbenchError
 
 _SUM_TOLERANCE = 0.02
-_SHARE_WORDS = {"all": 1.0, "half": 0.5, "none": 0.0}
-_NUMBER = r"(\d{1,20}(?:[.,]\d{1,20})?|[.,]\d{1,20})"
-_SHARE = re.compile(rf"{_NUMBER}(?: ?(%|percent)| ?(?:/|in|of|out of) ?([1-9]\d{{0,20}}))?")
 _COMMA_BETWEEN_PARTS = re.compile(r"(?<!\d),|,(?!\d)")
-_GAP = re.compile(r" ?[=:] ?| ")
+_GAP = re.compile(r" ?[=:] ?| (?:are|is) | ")
 
 
 class ShareForm(Form):
     def read(self, query: Query, text: str, classes: Sequence[str]) -> object:
         name = read_class(text, classes)
-        share = None if query.about is None else _share(text)
+        share = None if query.about is None else read_share(text)
         if name is None:
             return _named_shares(text, classes) if share is None else share
         if share is not None and share != (name == query.about):
@@ -30,7 +28,7 @@ class ShareForm(Form):
 
     def hint(self, query: Query, classes: Sequence[str]) -> str:
         if query.about is not None:
-            return "a share such as 80%, 0.8 or 4/5, or a class if all are in it"
+            return "a share such as 80%, 30-40% or 1 in 20, or a class if all are in it"
         return f"shares such as {classes[0]} 70%, {classes[1]} 30%, or one of {', '.join(classes)}"
 
 
@@ -70,16 +68,6 @@ def _require_whole(total: float) -> None:
         raise AgqbenchError(f"the shares add up to {total:.0%}, not 100%.")
 
 
-def _share(text: str) -> float | None:
-    if text.casefold() in _SHARE_WORDS:
-        return _SHARE_WORDS[text.casefold()]
-    match = _SHARE.fullmatch(text.casefold())
-    if not match:
-        return None
-    share = float(match[1].replace(",", ".")) / (100 if match[2] else int(match[3] or 1))
-    return share if share <= 1 else None
-
-
 def _named_shares(text: str, classes: Sequence[str]) -> dict[str, float]:
     """Such as "a 70%, b 30%" or "0.7 a; 0.3 b"."""
     shares: dict[str, float] = {}
@@ -90,19 +78,13 @@ def _named_shares(text: str, classes: Sequence[str]) -> dict[str, float]:
         readings = {
             (name, share)
             for words, number in sides + [pair[::-1] for pair in sides]
-            if (share := _share(number)) is not None
+            if (share := read_share(number)) is not None
             and (name := read_class(words, classes)) is not None
         }
         if len(readings) != 1:
-            raise AgqbenchError(_why_unclear(part))
+            raise unclear_share(part)
         name, share = readings.pop()
         if name in shares:
             raise AgqbenchError(f"{name} is named twice.")
         shares[name] = share
     return shares
-
-
-def _why_unclear(text: str) -> str:
-    if re.fullmatch(_NUMBER, text) and 1 < float(text.replace(",", ".")) <= 100:
-        return f"{text} could be a percentage or a count. For a percentage, type {text}%."
-    return f"{text!r:.60} is not clear."
