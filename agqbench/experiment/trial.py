@@ -16,8 +16,8 @@ from agqbench.experiment.store import METRICS, QUESTION_FIELDS, Columns, Record
 from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.learners.models import Model
 from agqbench.loop.active_learner import ActiveLearner
-from agqbench.loop.journal import Step
 from agqbench.loop.setup import Setup
+from agqbench.loop.steps import Step
 from agqbench.oracles.base import Knowledge
 from agqbench.questions.query import Query
 from agqbench.strategies.binned import Binning

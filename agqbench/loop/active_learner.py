@@ -2,10 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import takewhile
 from numbers import Integral
 from typing import Any, Self, overload
 
@@ -18,9 +17,11 @@ from agqbench.data.labels import require_class
 from agqbench.data.python_inputs import task_from_python
 from agqbench.data.task import Task
 from agqbench.loop.carry_over import SetAside, carry_over
-from agqbench.loop.journal import Journal, Step
+from agqbench.loop.journal import Journal
+from agqbench.loop.ledger import Ledger
 from agqbench.loop.setup import Setup, method_change
-from agqbench.questions.query import Answer, Exchange, Query
+from agqbench.loop.steps import Purpose, Step
+from agqbench.questions.query import Answer, Exchange, Kind, Query
 from agqbench.strategies.base import Strategy
 from agqbench.support import limits
 from agqbench.support.arrays import Floats
@@ -79,17 +80,12 @@ class ActiveLearner:
         self.problem = replace(task, table=task.table.informative(), seed=setup.seed)
         """The task as the strategy sees it, but for any `bins`."""
         self.setup = setup.fitted(self.problem)
-        self.steps: list[Step] = []
-        self.set_aside: list[SetAside] = []
-        """The journal's answers that the model does not use."""
         self.notices: list[str] = []
-        """What else a user should know about the journal."""
+        """What a user should know about the journal, besides what is `set_aside`."""
+        self._ledger = Ledger()
         self._strategy: Strategy | None = None
         self._asked: set[Query] = set()
-        """Handed out and not yet answered. Any other question was volunteered."""
-        self._undone: list[Exchange] = []
-        self._journal: Journal | None = None
-        self._last_id = 0
+        """From `ask`, and not yet answered. Any other question was volunteered."""
 
     @property
     def strategy(self) -> Strategy:
@@ -102,6 +98,46 @@ class ActiveLearner:
     def classes_(self) -> NDArray[Any]:
         """The classes in their own type, in the order of `predict_proba`'s columns."""
         return pd.Series(self.task.labels.typed_classes, dtype=object).infer_objects().to_numpy()
+
+    @property
+    def steps(self) -> list[Step]:
+        """The answers and skips that the model learns from, in their order."""
+        return self._ledger.lessons()
+
+    @steps.setter
+    def steps(self, steps: Sequence[Step]) -> None:
+        self._ledger = Ledger(steps, last_id=max((step.id for step in steps), default=0))
+        self._strategy = None
+
+    @property
+    def checks(self) -> list[Step]:
+        """The check rows that were labelled or skipped. The model never hears of them."""
+        return [step for step in self.all_steps if not (step.teaches or step.is_out)]
+
+    @property
+    def out(self) -> list[Step]:
+        """The questions that were sent, and wait for their answers."""
+        return [step for step in self.all_steps if step.is_out]
+
+    @property
+    def all_steps(self) -> list[Step]:
+        return list(self._ledger.steps.values())
+
+    @property
+    def next_id(self) -> int:
+        return self._ledger.last_id + 1
+
+    @property
+    def unused(self) -> Mapping[int, SetAside]:
+        """The journal's answers that the model does not use, by their ids."""
+        return self._ledger.unused
+
+    @property
+    def set_aside(self) -> list[SetAside]:
+        return list(self.unused.values())
+
+    def step(self, step_id: int) -> Step:
+        return self._ledger.find(step_id)
 
     @property
     def history(self) -> list[Exchange]:
@@ -123,10 +159,12 @@ class ActiveLearner:
         """The next question, or None when nothing is left to ask. It changes nothing.
 
         With `n`, a list of up to that many that are good together, to be answered in any order.
-        `out` holds questions that await their answers: the new ones are about something else.
+        `out` holds questions that await their answers, besides those that were sent: the new ones
+        are about something else.
         """
         if n is not None and not (isinstance(n, Integral) and 1 <= n <= limits.BATCH):
             raise AgqbenchError(f"ask for 1 to {limits.BATCH:,} questions, not {n!r:.60}.")
+        out = [*(step.query for step in self._lessons_out()), *out]
         if n in (None, 1) and not out:
             batch = [] if (query := self.strategy.ask()) is None else [query]
         else:
@@ -139,21 +177,64 @@ class ActiveLearner:
 
     def tell(self, query: Query, answer: object, *, expert: str | None = None) -> bool:
         """Learn from an answer, and say whether it counts on the learning curve."""
-        query = self._checked(query)
-        return self._take(query, query.accept(answer, self.task.labels.classes), expert)
+        step = self._step_for(query)
+        return self._take(self._answered(step, step.query.accept(answer, self._classes), expert))
 
-    def skip(self, query: Query) -> None:
-        self._take(self._checked(query), None, None)
+    def skip(self, query: Query, *, expert: str | None = None) -> None:
+        self._take(self._answered(self._step_for(query), None, expert))
+
+    def send(self, queries: Sequence[Query], *, expert: str | None = None) -> list[Step]:
+        """Give questions their ids, and hold them as out until `change` or `tell` answers them."""
+        named = [self._checked(query) for query in queries]
+        if len({*named, *(step.query for step in self.out)}) < len(named) + len(self.out):
+            raise AgqbenchError("a question cannot be out twice.")
+        steps = [
+            Step(step_id, query, None, expert, is_out=True)
+            for step_id, query in enumerate(named, self.next_id)
+        ]
+        self._ledger.put(*steps)
+        return steps
+
+    def send_checks(self, weights: Mapping[int, float], *, expert: str | None = None) -> list[Step]:
+        """Likewise for the class of each of these rows. No question is made from them any more."""
+        steps, earlier = [], [step.query for step in self.all_steps]
+        for step_id, (row, weight) in enumerate(weights.items(), self.next_id):
+            query = Query.from_row(Kind.LABEL, self.problem.table, row)
+            query.kind.form.check_new(query, self.problem, earlier)
+            steps.append(Step(step_id, query, None, expert, Purpose.CHECK, float(weight), True))
+        self._ledger.put(*steps)
+        self._withhold_checks(self.strategy)
+        return steps
+
+    def change(self, step_id: int, answer: object, *, expert: str | None = None) -> bool:
+        """Correct an answer, or give one to a question that is out. None skips the question.
+
+        Says whether that changed anything.
+        """
+        before = self.step(step_id)
+        accepted = None if answer is None else before.query.accept(answer, self._classes)
+        step = self._answered(before, accepted, expert)
+        if step == before:
+            return False
+        if step.teaches and before.is_out:
+            self._take(step)
+        else:
+            self._ledger.put(step)
+            if step.teaches:
+                self._strategy = None
+        return True
+
+    def drop(self, step_id: int) -> Exchange:
+        """Take back an answer, a skip or a question that is out, as if it had never been."""
+        exchange = self._ledger.drop(step_id)
+        self._strategy, self._asked = None, set()
+        return exchange
 
     def undo(self) -> Exchange:
         """Take back the last answer or skip."""
         if not self.steps:
             raise AgqbenchError("there is nothing to undo.")
-        if self._journal:
-            self._journal.undo(self.steps[-1].id)
-        self._undone.append(self.steps.pop().exchange)
-        self._strategy, self._asked = None, set()
-        return self._undone[-1]
+        return self.drop(self.steps[-1].id)
 
     @one_thread()
     def probabilities(self, values: Floats) -> Floats:
@@ -188,22 +269,20 @@ class ActiveLearner:
         with journal.held():
             self._take_up(journal)
             journal.update(self.setup, self.task)
-        self._journal = journal
+        self.record_in(journal)
+
+    def record_in(self, journal: Journal) -> None:
+        """Write all further steps to the journal that this learner was `read` from."""
+        self._ledger.journal = journal
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a journal, or bring one up to date. Answers that only it has are never lost."""
-        journal, ours = Journal(path), self.history
+        journal = Journal(path)
         with journal.held():
             saved, _ = carry_over(journal, self.task, self.problem, self.setup.recipe)
-            pairs = zip(saved, ours, strict=False)
-            agreed = len(list(takewhile(lambda pair: pair[0].exchange == pair[1], pairs)))
-            if any(step.exchange not in self._undone + ours for step in saved[agreed:]):
-                raise AgqbenchError(f"{path} has answers that this learner lacks. Save elsewhere.")
+            self._ledger.require_all_of(saved, journal)
             journal.update(self.setup, self.task)
-            for step in reversed(saved[agreed:]):
-                journal.undo(step.id)
-            for step in self.steps[agreed:]:
-                journal.record(step._replace(id=max(step.id, journal.last_id + 1)))
+            self._ledger.copy_to(journal, saved)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, trust_code: bool = False) -> Self:
@@ -233,8 +312,9 @@ class ActiveLearner:
         return learner
 
     def _take_up(self, journal: Journal) -> None:
-        self.steps, self.set_aside = carry_over(journal, self.task, self.problem, self.setup.recipe)
-        self._strategy, self._asked, self._last_id = self._replay(), set(), journal.last_id
+        steps, unused = carry_over(journal, self.task, self.problem, self.setup.recipe)
+        self._ledger = Ledger(steps, unused, journal.last_id)
+        self._strategy, self._asked = self._replay(), set()
         if journal.torn:
             start = journal.torn[:200].decode(errors="replace").strip()
             self.notices.append(f"The journal's last line was cut off, and is ignored: {start}")
@@ -248,10 +328,21 @@ class ActiveLearner:
             try:
                 _play(strategy, step)
             except AgqbenchError as refusal:  # A user's strategy can refuse only in `tell`.
-                self.steps.remove(step)
-                self.set_aside.append(SetAside(step.exchange, str(refusal)))
+                self._ledger.set_aside(step, str(refusal))
                 return self._replay()
+        self._withhold_checks(strategy)
         return strategy
+
+    def _withhold_checks(self, strategy: Strategy) -> None:
+        if rows := self._ledger.check_rows():
+            strategy.in_pool[rows] = False
+
+    def _lessons_out(self) -> list[Step]:
+        return [step for step in self.out if step.purpose is Purpose.TEACH]
+
+    @property
+    def _classes(self) -> tuple[str, ...]:
+        return self.task.labels.classes
 
     def _named(self, query: Query) -> Query:
         """Strategies and journals know a class by its name, whatever its type in Python."""
@@ -274,19 +365,28 @@ class ActiveLearner:
             query.kind.form.check_new(query, self.problem, [step.query for step in self.steps])
         return query
 
+    def _step_for(self, query: Query) -> Step:
+        """The one that is out with this question, or else a new one."""
+        query = self._named(query)
+        sent = next((step for step in self._lessons_out() if step.query == query), None)
+        return sent or Step(self.next_id, self._checked(query), None)
+
+    @staticmethod
+    def _answered(step: Step, answer: Answer | None, expert: str | None) -> Step:
+        name = step.expert if expert is None else str(expert)
+        return step._replace(answer=answer, expert=name, is_out=False)
+
     @one_thread()
-    def _take(self, query: Query, answer: Answer | None, expert: str | None) -> bool:
-        step, strategy = Step(self._last_id + 1, query, answer, expert), self.strategy
-        if self._journal:
-            self._journal.record(step)
-        self.steps.append(step)
+    def _take(self, step: Step) -> bool:
+        strategy = self.strategy
+        self._ledger.put(step)
         # Should it be interrupted halfway, the strategy's state is anyone's guess.
-        self._last_id, self._strategy = step.id, None
-        self._asked.discard(query)
+        self._strategy = None
+        self._asked.discard(step.query)
         try:
             counts = _play(strategy, step)
         except Exception:
-            self.undo()
+            self.drop(step.id)
             raise
         self._strategy = strategy
         return counts

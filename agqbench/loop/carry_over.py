@@ -7,7 +7,8 @@ from typing import NamedTuple
 from agqbench.data.labels import find_class, is_against_the_rest
 from agqbench.data.spelling import find_column
 from agqbench.data.task import Task
-from agqbench.loop.journal import Journal, Step
+from agqbench.loop.journal import Journal
+from agqbench.loop.steps import Step
 from agqbench.questions.query import Answer, Exchange
 from agqbench.strategies.registry import Recipe
 from agqbench.support.errors import AgqbenchError
@@ -22,12 +23,12 @@ class SetAside(NamedTuple):
 
 def carry_over(
     journal: Journal, task: Task, problem: Task, recipe: Recipe
-) -> tuple[list[Step], list[SetAside]]:
-    """The steps that apply, in terms of `problem`, and the other answers."""
+) -> tuple[list[Step], dict[int, SetAside]]:
+    """The steps that apply, in terms of `problem`, and the other answers by their ids."""
     _refuse_another_task(journal, task, recipe)
     present = journal.tables if journal.holds(task) else None
     taken = {each.step.query.row for each in journal.entries.values() if each.table == present}
-    classes, steps, set_aside = task.labels.classes, [], []
+    classes, steps, set_aside = task.labels.classes, [], {}
     for entry in journal.entries.values():
         query, answer = entry.step.exchange
         try:
@@ -39,11 +40,12 @@ def carry_over(
             recipe.check(query, problem)
             if answer is not None:
                 steps.append(entry.step._replace(query=query, answer=query.accept(answer, classes)))
-            elif query.kind is recipe.strategy.asks:  # What another asked needs no skipping.
+            # What another strategy asked needs no skipping.
+            elif query.kind is recipe.strategy.asks or not entry.step.teaches:
                 steps.append(entry.step._replace(query=query))
         except AgqbenchError as reason:
             if answer is not None:
-                set_aside.append(SetAside(entry.step.exchange, str(reason)))
+                set_aside[entry.step.id] = SetAside(entry.step.exchange, str(reason))
     return steps, set_aside
 
 

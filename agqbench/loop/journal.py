@@ -5,13 +5,11 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
-from pydantic import ConfigDict, field_validator
 from pydantic_core import from_json, to_json
 
 from agqbench import __version__
@@ -27,28 +25,13 @@ from agqbench.loop.snapshot import (
     task_from_lines,
     task_lines,
 )
-from agqbench.questions.condition import Condition
-from agqbench.questions.query import Answer, Exchange, Query
+from agqbench.loop.steps import Step, step_from_line, step_line
 from agqbench.support.errors import AgqbenchError
-from agqbench.support.settings import Settings
 
 FORMAT = 1
 _HEADER = {"type": "agqbench-journal", "format": FORMAT}
 _LONGEST_HEADER = 4096
 _JOINED = "two journals were joined. Keep each in a file of its own"
-
-
-class Step(NamedTuple):
-    id: int
-    """It never changes, and no other step of the journal ever has it."""
-    query: Query
-    answer: Answer | None
-    """None if the question was skipped."""
-    expert: str | None = None
-
-    @property
-    def exchange(self) -> Exchange:
-        return Exchange(self.query, self.answer)
 
 
 class Entry(NamedTuple):
@@ -61,29 +44,6 @@ class Entry(NamedTuple):
     classes: tuple[str, ...]
 
 
-class _StepLine(Settings):
-    model_config = ConfigDict(extra="ignore")
-    number: int
-    answer: Any
-    kind: Any
-    conditions: list[tuple[str, str] | tuple[str, str, Any]]
-    about: str | None
-    row: RowRecord | None
-    expert: str | None = None
-
-    @field_validator("answer")
-    @classmethod
-    def _is_an_answer(cls, given: Any) -> Any:
-        shares = list(given.values()) if isinstance(given, dict) else [None]
-        if isinstance(given, str | bool | None) or {*map(type, shares)} in (
-            {int},
-            {float},
-            {int, float},
-        ):
-            return given
-        raise ValueError("give a class, true or false, or a number for each class named")
-
-
 class Journal:
     """Reading takes no lock and changes nothing. Whatever is written is on disk on return."""
 
@@ -94,7 +54,7 @@ class Journal:
         self.task: Task | None = None
         self.tables = self.last_id = 0
         self.entries: dict[int, Entry] = {}
-        """By id, without those that were undone."""
+        """By id, in the order of their answers, without those that were dropped."""
         self.torn = b""
         """An unfinished last line. The next write replaces it."""
         self._size = self._sound_size = 0
@@ -142,31 +102,32 @@ class Journal:
             self.tables += 1
         self.task = task
 
-    def record(self, step: Step) -> None:
+    def record(self, *steps: Step) -> None:
+        """New steps, answers to questions that were out, or corrections of earlier ones."""
         assert self.task is not None
-        query, answer = step.exchange
-        row = None if query.row is None else RowRecord.of(self.task, query.row)
-        line = {
-            "type": "skip" if answer is None else "answer",
-            "number": step.id,
-            "question": str(query),
-            "answer": None if answer is None else answer.value,
-            "kind": query.kind,
-            "conditions": query.conditions,
-            "about": query.about,
-            "row": None if row is None else row._asdict(),
-            "expert": None if step.expert is None else str(step.expert),
-            "time": datetime.now(UTC).isoformat(timespec="seconds"),
-        }
-        self._append([line])
-        self._add(step, row)
+        rows = [
+            None if step.query.row is None else RowRecord.of(self.task, step.query.row)
+            for step in steps
+        ]
+        self._append(
+            step_line(step, row) | ({"type": "change"} if self._is_settled(step.id) else {})
+            for step, row in zip(steps, rows, strict=True)
+        )
+        for step, row in zip(steps, rows, strict=True):
+            self._add(step, row)
 
     def undo(self, step_id: int) -> None:
         self._append([{"type": "undo", "number": step_id}])
         del self.entries[step_id]
 
+    def _is_settled(self, step_id: int) -> bool:
+        return step_id in self.entries and not self.entries[step_id].step.is_out
+
     def _add(self, step: Step, row: RowRecord | None) -> None:
+        """A correction keeps its place, and a question that was out takes its place now."""
         assert self.task is not None
+        if not self._is_settled(step.id):
+            self.entries.pop(step.id, None)
         self.entries[step.id] = Entry(step, row, self.tables, self.task.labels.classes)
         self.last_id = max(self.last_id, step.id)
 
@@ -240,20 +201,13 @@ class Journal:
                 self.task = task_from_lines(columns, line)
                 self.tables += 1
                 columns.clear()
-            case "answer" | "skip" if self.task:
-                found = _StepLine.parse(line)
-                query = Query(
-                    found.kind,
-                    tuple(Condition(*each) for each in found.conditions),
-                    found.about,
-                    found.row.position if found.row else None,
-                )
-                answer = None if found.answer is None else Answer(found.answer)
-                if (answer is None) != (line["type"] == "skip"):
-                    raise ValueError("an answer needs a value, and a skip has none")
-                if found.number in self.entries:
-                    raise ValueError(f"number {found.number} comes twice, as if {_JOINED}")
-                self._add(Step(found.number, query, answer, found.expert), found.row)
+            case "out" | "answer" | "skip" | "check" if self.task:
+                step, row = step_from_line(line)
+                if self._is_settled(step.id) or (step.is_out and step.id in self.entries):
+                    raise ValueError(f"number {step.id} comes twice, as if {_JOINED}")
+                self._add(step, row)
+            case "change" if self._is_settled(line["number"]):
+                self._add(*step_from_line(line))
             case "undo":
                 self.entries.pop(line["number"], None)
             case other:
