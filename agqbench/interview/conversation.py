@@ -37,7 +37,7 @@ class Conversation:
             why = "" if has_gaps else ": the table gives every row's class"
             screen.say(f"There is nothing left to ask{why}.")
         screen.say()
-        views.show_rules(screen, self._movement, self._classes)
+        views.show_rules(screen, learner)
         screen.say(f"The model rests on {counted(learner.answers, 'answer')}.")
 
     def _listen(self, query: Query) -> Answer | Command:

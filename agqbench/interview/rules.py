@@ -1,126 +1,144 @@
-"""A model's predictions as a few rules: the leaves of a shallow tree fitted to them."""
+"""What a model has learned, as a few short rules. They describe it, and never predict."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
 
 from agqbench.data.table import Table
-from agqbench.questions.condition import Condition, describe, either_value
+from agqbench.interview.checking import predict_rows, random_rows
+from agqbench.interview.rule_search import Test, cover, meets
+from agqbench.interview.screen import percent
+from agqbench.loop.active_learner import ActiveLearner
+from agqbench.questions.condition import describe
 from agqbench.support.arrays import Bools, Floats, Ints
-from agqbench.support.text import roundest
+from agqbench.support.text import counted, listed
 
-MOST_RULES = 6
-_MOST_CONDITIONS = 3
-_MOST_CATEGORIES = 20
-_MOST_FEATURES = 3_000
-
-
-class Test(NamedTuple):
-    condition: Condition
-    or_missing: bool = False
-
-    def holds(self, table: Table) -> Bools:
-        missing = Condition(self.condition.attribute, "is missing").holds(table)
-        return self.condition.holds(table) | (missing & self.or_missing)
+MOST_RULES = 9
+"""Besides the one for all other rows."""
+_MOST_FOR_A_CLASS = 4
+_MOST_SEARCHED = 1_500
+"""Rows of a class, and as many others, that its rules are fitted to."""
+_MOST_CELLS = 2_000_000
+_LIKELIEST = 0.05
+"""The share of the rows that stand for a class which the model hardly ever predicts."""
+_FEWEST_ROWS, _FEWEST_SHARE = 40, 0.01
+"""A class is hardly ever predicted if it is below both. Rules for so few rows would fit chance."""
 
 
 class Rule(NamedTuple):
+    label: str
     tests: tuple[Test, ...]
-    predicts: int
+    """Empty in the last rule, which is for the rows that meet no other."""
+    covers: float
+    """The share of the rows that meet it."""
+    share: float
+    """The class's share among those, as the model estimates it."""
+    is_predicted: bool = True
+    """If the model hardly ever predicts the class, the rule says where it is likeliest."""
 
-    def holds(self, table: Table) -> Bools:
-        return np.all([np.ones(len(table), bool), *(each.holds(table) for each in self.tests)], 0)
+    @property
+    def when(self) -> str:
+        """What follows the class in a sentence."""
+        if not self.tests:
+            return "otherwise"
+        return f"{'if' if self.is_predicted else 'is likeliest if'} {_phrase(self.tests)}"
+
+    @property
+    def extent(self) -> str:
+        share = (
+            percent(self.share) if min(self.share, 1 - self.share) < 0.01 else f"{self.share:.0%}"
+        )
+        return f"{percent(self.covers)} of rows, about {share} of them {self.label}"
 
     def __str__(self) -> str:
-        phrases = []
-        for name in dict.fromkeys(test.condition.attribute for test in self.tests):
-            own = [test for test in self.tests if test.condition.attribute == name]
-            phrase = describe(_tightest([test.condition for test in own]))
-            phrases.append(f"{phrase} (or missing)" if all(t.or_missing for t in own) else phrase)
-        return " and ".join(phrases)
+        return f"{self.label} {self.when}  ({self.extent})"
 
 
-def find_rules(table: Table, predicted: Ints) -> list[Rule]:
-    """Every row of `table` meets exactly one of them."""
-    features = _features(table)
-    if not features or not np.ptp(predicted):
-        return [Rule((), int(np.bincount(predicted).argmax()))]
-    # Ranks, as the tree computes in float32.
-    ranks = np.column_stack([_ranks(feature.column) for feature in features])
-    fitted = DecisionTreeClassifier(
-        max_depth=_MOST_CONDITIONS, max_leaf_nodes=MOST_RULES, min_samples_leaf=0.01, random_state=0
-    ).fit(ranks, predicted)
-    tree, visits = fitted.tree_, fitted.decision_path(ranks).toarray().astype(bool)
-
-    def rules_below(node: int, tests: tuple[Test, ...]) -> list[Rule]:
-        here = [Rule(tests, int(np.bincount(predicted[visits[:, node]]).argmax()))]
-        children = tree.children_left[node], tree.children_right[node]
-        if children[0] == children[1]:
-            return here
-        feature = features[tree.feature[node]]
-        sides = feature.tests(*(feature.column[visits[:, child]] for child in children))
-        below = [
-            rule
-            for child, test in zip(children, sides, strict=True)
-            for rule in rules_below(child, (*tests, test))
-        ]
-        return below if len({rule.predicts for rule in below}) > 1 else here
-
-    return rules_below(0, ())
+class Summary(NamedTuple):
+    heading: str
+    rules: tuple[Rule, ...] = ()
+    """The first that a row meets is the one that holds."""
+    note: str = ""
+    """How faithful the rules are. Empty if there is nothing to add to the heading."""
 
 
-class _Feature(NamedTuple):
-    name: str
-    column: Floats
-    category: str | None = None
-    """The column is 1 for this category and 0 for the others."""
-    other: str | None = None
-    """The only other category, if there is just one."""
-
-    def tests(self, low: Floats, high: Floats) -> tuple[Test, Test]:
-        """The tests that tell two groups of this column's values apart."""
-        name, gaps = self.name, (np.isnan(low), np.isnan(high))
-        if gaps[0].all() or gaps[1].all():
-            known, missing = Test(Condition(name, "is known")), Test(Condition(name, "is missing"))
-            return (missing, known) if gaps[0].all() else (known, missing)
-        if self.category is None and (pair := either_value(name, self.column)):
-            lower, upper = pair
-        elif self.category is None:
-            cut = roundest(float(np.nanmax(low)), float(np.nanmin(high)))
-            lower, upper = Condition(name, "<=", cut), Condition(name, ">", cut)
-        else:
-            upper = Condition(name, "=", self.category)
-            lower = (
-                Condition(name, "=", self.other) if self.other else upper._replace(operator="!=")
-            )
-        return Test(lower, bool(gaps[0].any())), Test(upper, bool(gaps[1].any()))
+def summarize(learner: ActiveLearner) -> Summary:
+    rows = random_rows(learner.problem, "rules")
+    predicted, probabilities = predict_rows(learner, rows)
+    sample = learner.problem.table.take(rows)
+    return summarize_predictions(sample, predicted, probabilities, learner.problem.labels.classes)
 
 
-def _features(table: Table) -> list[_Feature]:
-    features = []
-    most_categories = max(1, min(_MOST_CATEGORIES, _MOST_FEATURES // max(1, len(table.names))))
-    for attribute, column in zip(table.attributes, table.values.T, strict=True):
-        name, categories = attribute.name, attribute.categories
-        if categories is None:
-            features.append(_Feature(name, column))
-        elif len(categories) == 2:
-            features.append(_Feature(name, column, categories[1], categories[0]))
-        else:
-            uses = np.bincount(column[~np.isnan(column)].astype(np.intp))
-            for code in np.argsort(-uses, kind="stable")[:most_categories]:
-                is_it = np.where(np.isnan(column), np.nan, column == code)
-                features.append(_Feature(name, is_it, categories[code]))
-    return features
+def summarize_predictions(
+    table: Table, predicted: Ints, probabilities: Floats, classes: Sequence[str]
+) -> Summary:
+    """The rows of `table` are in random order."""
+    counts = np.bincount(predicted, minlength=len(classes))
+    usual, *others = np.lexsort([-probabilities.sum(axis=0), -counts]).tolist()
+    most = max(1, min(_MOST_FOR_A_CLASS, MOST_RULES // len(others)))
+    is_common = (counts >= _FEWEST_ROWS) | (counts >= _FEWEST_SHARE * len(table))
+    rules, by_rules = [], np.full(len(table), usual)
+    for code in others[:MOST_RULES]:
+        chances, is_predicted = probabilities[:, code], bool(is_common[code])
+        wanted = predicted == code if is_predicted else _likeliest(chances)
+        for tests in _search(table, wanted, most if is_predicted else min(most, 2)):
+            rows = meets(tests, table)
+            covers, share = float(rows.mean()), float(chances[rows].mean())
+            rules.append(Rule(classes[code], tests, covers, share, is_predicted))
+            if is_predicted:
+                by_rules[rows & (by_rules == usual)] = code
+    if not is_common[others].any():
+        exceptions = len(table) - int(counts[usual])
+        where = f"all but {exceptions} of the {len(table):,} rows" if exceptions else "every row"
+        heading = f"So far the model predicts {classes[usual]} for {where} it tried."
+        return Summary(heading, tuple(rules))
+    if (by_rules == usual).all():
+        return Summary("No short rule describes what the model has learned so far.")
+    rules.sort(key=lambda rule: not rule.is_predicted)
+    if (rest := by_rules == usual).any():
+        share = float(probabilities[rest, usual].mean())
+        place = sum(rule.is_predicted for rule in rules)
+        rules.insert(place, Rule(classes[usual], (), float(rest.mean()), share))
+    note = _faithfulness(by_rules, predicted, [code for code in others if is_common[code]], classes)
+    return Summary("What the model has learned, roughly:", tuple(rules), note)
 
 
-def _ranks(column: Floats) -> Floats:
-    return np.where(np.isnan(column), np.nan, np.unique(column, return_inverse=True)[1])
+def _likeliest(chances: Floats) -> Bools:
+    """No row, if all are alike."""
+    return (chances >= np.quantile(chances, 1 - _LIKELIEST)) & (chances > np.median(chances))
 
 
-def _tightest(conditions: list[Condition]) -> list[Condition]:
-    """On one attribute, a test further down the tree implies an earlier one of its kind."""
-    if conditions[-1].operator in ("=", "is missing"):
-        return conditions[-1:]
-    kept = {each if each.operator == "!=" else each.operator: each for each in conditions}
-    return [each for each in kept.values() if each.operator != "is known" or len(kept) == 1]
+def _search(table: Table, wanted: Bools, most: int) -> list[tuple[Test, ...]]:
+    """On all of a rare class's rows, but only a sample of the others."""
+    if not wanted.any() or not table.attributes:
+        return []
+    size = min(_MOST_SEARCHED, _MOST_CELLS // (2 * len(table.attributes)))
+    size_of_rest = 2 * size - min(size, int(wanted.sum()))
+    weights = np.zeros(len(table))
+    for rows, kept in ((np.flatnonzero(wanted), size), (np.flatnonzero(~wanted), size_of_rest)):
+        weights[rows[:kept]] = max(1, len(rows) / kept)
+    rows = np.flatnonzero(weights)
+    return cover(table.take(rows), wanted[rows], weights[rows], most)
+
+
+def _faithfulness(
+    by_rules: Ints, predicted: Ints, smaller: Sequence[int], classes: Sequence[str]
+) -> str:
+    """Agreement on all rows says little about a rare class, so the smaller ones get their own."""
+    agrees = by_rules == predicted
+    own = [
+        f"{percent(agrees[predicted == code].mean())} of those it calls {classes[code]}"
+        for code in smaller[-3:]
+    ]
+    everywhere = f"{percent(agrees.mean())} of {counted(len(agrees), 'row')}"
+    return f"These rules match the model on {listed([everywhere, *own])}."
+
+
+def _phrase(tests: Sequence[Test]) -> str:
+    phrases = []
+    for name in dict.fromkeys(test.condition.attribute for test in tests):
+        own = [test for test in tests if test.condition.attribute == name]
+        phrase = describe([test.condition for test in own])
+        phrases.append(f"{phrase} (or missing)" if all(test.or_missing for test in own) else phrase)
+    return " and ".join(phrases)

@@ -1,6 +1,5 @@
 """What an interview shows: each question, and what was learned."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +8,10 @@ import pandas as pd
 from agqbench.data.raw import RawTable
 from agqbench.data.roles import Role
 from agqbench.data.task import Task
-from agqbench.interview.movement import Movement
-from agqbench.interview.screen import Screen, percent
+from agqbench.interview.checking import check_report
+from agqbench.interview.rules import summarize
+from agqbench.interview.screen import Screen
+from agqbench.loop.active_learner import ActiveLearner
 from agqbench.questions.query import Kind, Query
 from agqbench.support.arrays import Ints
 from agqbench.support.text import as_text, counted
@@ -36,25 +37,15 @@ def show_question(screen: Screen, raw: RawTable, problem: Task, query: Query, nu
         _explain_values(screen, raw, query, shown[0])
 
 
-def show_rules(screen: Screen, movement: Movement, classes: Sequence[str]) -> None:
-    from agqbench.interview.rules import find_rules  # scikit-learn is slow to import.
-
-    sample, predicted = movement.sample, movement.predicted
-    rules = find_rules(sample, predicted)
-    if not np.ptp(predicted):
-        screen.say(f"So far the model predicts {classes[predicted[0]]} for every row it tried.")
-        return
-    screen.say("What the model has learned, roughly:", "bold")
-    agreed = 0
-    for rule in sorted(rules, key=lambda rule: (rule.predicts, -rule.holds(sample).sum())):
-        rows = rule.holds(sample)
-        agreed += int(np.count_nonzero(predicted[rows] == rule.predicts))
-        when = f"if {rule}" if rule.tests else "nearly always"
-        screen.say(f"  {classes[rule.predicts]} {when}  ({percent(rows.mean())} of rows)")
-    screen.say(
-        f"These rules match the model on {percent(agreed / len(sample))} of "
-        f"{counted(len(sample), 'row')}. How often the model is right has not been measured."
-    )
+def show_rules(screen: Screen, learner: ActiveLearner) -> None:
+    summary = summarize(learner)
+    screen.say(summary.heading, "bold")
+    for rule in summary.rules:
+        screen.say(f"  {rule}")
+    if summary.note:
+        screen.say(summary.note)
+    for line in check_report(learner) or ["How often the model is right has not been measured."]:
+        screen.say(line)
 
 
 def _show_record(screen: Screen, raw: RawTable, task: Task, row: int) -> None:
