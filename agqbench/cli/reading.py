@@ -20,6 +20,9 @@ def file_options(command: Command) -> Command:
         ),
         click.option("--sheet", metavar="NAME", help="Of an xlsx file.  [default: the first]"),
         click.option("--decimal", metavar=".|,", help="Where the file leaves 1,234 open."),
+        click.option(
+            "--date-order", metavar="dmy|mdy|ymd", help="Where a column leaves 05/03/2024 open."
+        ),
         click.option("--encoding", help="Of a text file.  [default: utf-8]"),
     ):
         command = option(command)

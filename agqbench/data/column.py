@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from agqbench.data import numerals
+from agqbench.data import dates, numerals
 from agqbench.data.raw import RawTable
 from agqbench.data.spelling import (
     GAPS,
@@ -22,10 +23,23 @@ from agqbench.data.spelling import (
 from agqbench.data.table import Attribute
 from agqbench.support import limits
 from agqbench.support.arrays import Bools, Floats, Ints
-from agqbench.support.errors import AgqbenchError
+from agqbench.support.errors import AgqbenchError, notify
 from agqbench.support.text import as_text
 
 _PLACES = "EU|SA|AS|AF|OC|US|APAC|EMEA|LATAM|AMER|ROW|ZA"
+_NO_DATE = [*GAPS_AMONG_NUMBERS, "NaT", "None", "0000-00-00", "00/00/0000", "00.00.0000"]
+_ORDERS: tuple[dates.Order, ...] = ("dmy", "mdy", "ymd")
+_DATES_TRIED = 20
+_DATE_FIX = "Correct the cell, or leave it empty."
+
+
+class DateColumn(NamedTuple):
+    days: Floats
+    order: dates.Order
+
+    @property
+    def as_datetimes(self) -> pd.Series:
+        return pd.Series(self.days.astype("datetime64[D]"))
 
 
 class Column:
@@ -122,6 +136,30 @@ class Column:
             )
         return numbers
 
+    @cached_property
+    def day_spellings(self) -> tuple[Ints, pa.Array]:
+        """As `spellings`, for a column of dates: without the time of day."""
+        text = pc.replace_substring_regex(self.text, dates.TIME_AFTER_DATE, "")
+        return _factorize(self._without(text, _NO_DATE))
+
+    @property
+    def spells_dates(self) -> bool:
+        """Judged by its first few spellings."""
+        readings = dates.read_dates(self.day_spellings[1][:_DATES_TRIED].to_pylist())
+        return not np.isnan(readings).all(axis=0).any()
+
+    def days(self, stated: dates.Order | None, usual: dates.Order | None = None) -> DateColumn:
+        """The dates, without their time of day. `usual` holds where the cells leave it open."""
+        codes, spellings = self.day_spellings
+        readings = dates.read_dates(spellings.to_pylist())
+        by_order = {key: np.append(days, np.nan)[codes] for key, days in readings._asdict().items()}
+        unread = {order: (codes >= 0) & np.isnan(days) for order, days in by_order.items()}
+        self._refuse(unread["dmy"] & unread["mdy"] & unread["ymd"], f"is not a date. {_DATE_FIX}")
+        order = stated or self._shown_order(by_order, usual)
+        self._refuse(unread[order], f"is not a date in the column's order, {order}. {_DATE_FIX}")
+        self._point_out_doubtful_century(by_order[order])
+        return DateColumn(by_order[order], order)
+
     def categories(self) -> pd.Categorical:
         """In declared order, or else sorted, each under its most common spelling."""
         if self.declared and self.declared.categories is not None:
@@ -182,6 +220,36 @@ class Column:
         text = as_text(cell)
         return text.replace(".", self._decimal) if isinstance(cell, float) else text
 
+    def _shown_order(self, days: dict[str, Floats], usual: dates.Order | None) -> dates.Order:
+        """The one under which most cells are dates, if no other does as well."""
+        if all(np.array_equal(days["ymd"], each, equal_nan=True) for each in days.values()):
+            return "ymd"
+        gaps = {order: np.isnan(days[order]).sum() for order in _ORDERS}
+        order, *rivals = (each for each in _ORDERS if gaps[each] == min(gaps.values()))
+        if usual != "ymd" and usual in (order, *rivals):
+            return usual
+        # Only those who put the day first write 5.3.2024.
+        is_open = ~numerals.matches(self.text, r"\d+\. ?\d+\..*")
+        for rival in rivals:
+            # 25/03/24 could be in 2025, but days taken for years would scatter the dates.
+            if rival != "ymd" or np.nanstd(days[rival]) < np.nanstd(days[order]):
+                self._refuse(
+                    is_open & (np.abs(days[order] - days[rival]) > 0),
+                    f"may have its day or its {'year' if rival == 'ymd' else 'month'} first, and "
+                    f"no other date shows which. Set `date_order` (--date-order) to {order} or "
+                    f"{rival}.",
+                )
+        return order
+
+    def _point_out_doubtful_century(self, days: Floats) -> None:
+        early = np.flatnonzero(days < dates.to_day("1950-01-01"))
+        if len(doubtful := early[~numerals.matches(self.text.take(early), r".*\d{4}.*")]):
+            row = int(doubtful[0])
+            notify(
+                f"{self._cell(row)} is read as {dates.to_iso(days[row])}. "
+                "If that is the wrong century, write years in full."
+            )
+
     def _refuse_mixed_units(self) -> None:
         units = pc.extract_regex(self._numerals, f"(?P<unit>{numerals.UNIT}|$)").flatten()[0]
         codes, found = _factorize(units)
@@ -193,9 +261,10 @@ class Column:
 
     def _refuse(self, faulty: Bools, problem: str) -> None:
         if faulty.any():
-            row = int(faulty.argmax())
-            place = f"{self._raw.place(row)}, column {self.name!r}"
-            raise AgqbenchError(f"{place}: {self.text[row].as_py()!r:.60} {problem}")
+            raise AgqbenchError(f"{self._cell(int(faulty.argmax()))} {problem}")
+
+    def _cell(self, row: int) -> str:
+        return f"{self._raw.place(row)}, column {self.name!r}: {self.text[row].as_py()!r:.60}"
 
 
 def _factorize(text: pa.Array) -> tuple[Ints, pa.Array]:

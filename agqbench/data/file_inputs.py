@@ -18,7 +18,7 @@ def task_from_file(raw: RawTable, options: TaskOptions) -> Task:
     reading = options.model_copy(
         update={"ignore": (*options.ignore, *predictions), "classes": options.named_classes}
     )
-    features, target, left_out = type_columns(raw, reading, target_may_be_absent=True)
+    features, target, left_out, orders = type_columns(raw, reading, target_may_be_absent=True)
     left_out |= dict.fromkeys(predictions, Role.PREDICTION)
     shown, classes = list(target.cat.categories), [*map(as_text, options.classes)]
     _refuse_misspelt(classes, shown)
@@ -30,7 +30,7 @@ def task_from_file(raw: RawTable, options: TaskOptions) -> Task:
         state = f"shows only {shown[0]!r}" if shown else "is empty"
         raise AgqbenchError(f"the column {target.name!r} {state}. Name the {fix}")
     ids = {n: Column(raw, n).as_ids() for n, role in left_out.items() if role is Role.IDENTIFIER}
-    return make_task(features, target, options, ids, left_out)
+    return make_task(features, target, options, ids, left_out, orders)
 
 
 def _earlier_predictions(raw: RawTable, options: TaskOptions) -> list[str]:

@@ -11,12 +11,13 @@ from agqbench.data.raw import check_size
 from agqbench.data.spelling import require_column
 from agqbench.data.table import Attribute, Table
 from agqbench.support import limits
-from agqbench.support.arrays import Floats
+from agqbench.support.arrays import Bools, Floats
 from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.text import as_text
 
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
-_TIME_KINDS = {"datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period"}
+_DATE_KINDS = {"datetime64", "datetime", "date"}
+_TIME_KINDS = {"time", "timedelta64", "timedelta", "period"}
 
 
 def to_table(data: Any, like: Sequence[Attribute] | None = None) -> Table:
@@ -52,6 +53,23 @@ def to_frame(data: Any) -> pd.DataFrame:
     return data.set_axis(names, axis=1)
 
 
+def to_column(cells: pd.Series, as_dates: bool = False) -> tuple[Floats, Attribute]:
+    """One column, encoded by what it alone shows."""
+    name = str(cells.name)
+    if not as_dates:
+        cells = respelled(cells)
+    attribute = Attribute(name, date_order="ymd") if as_dates else _attribute_of(name, cells)
+    return _encode(cells, attribute), attribute
+
+
+def are_missing(cells: pd.Series) -> Bools:
+    """As they would be in a file."""
+    if pd.api.types.infer_dtype(cells) != "string":
+        return cells.isna().to_numpy()
+    column = Column.of(cells.astype("str"))
+    return column.day_spellings[0] < 0 if column.spells_dates else column.spellings[0] < 0
+
+
 def respelled(cells: pd.Series, classes: Collection[str] | None = None) -> pd.Series:
     """Text as a file's would be read: Yes and yes are one category, and n/a is a gap."""
     if pd.api.types.infer_dtype(cells) != "string":
@@ -65,8 +83,10 @@ def _attribute_of(name: str, column: pd.Series) -> Attribute:
         categories = list(dict.fromkeys(map(as_text, column.cat.categories)))
     elif (kind := pd.api.types.infer_dtype(column)) in _NUMBER_KINDS:
         return Attribute(name)
+    elif kind in _DATE_KINDS:
+        return Attribute(name, date_order="ymd")
     elif kind in _TIME_KINDS:
-        raise AgqbenchError(f"column {name!r} holds dates or times. Drop it or make it a number.")
+        raise AgqbenchError(f"column {name!r} holds times or periods. Drop it or make it a number.")
     else:
         categories = sorted(set(map(as_text, column.dropna().unique())))
     limits.check(len(categories), limits.CATEGORIES, f"categories in {name!r}", "Drop the column.")
@@ -77,6 +97,8 @@ def _encode(column: pd.Series, attribute: Attribute) -> Floats:
     if attribute.categories is not None:
         codes, found = pd.factorize(column)
         return np.array([*map(attribute.encode, found), np.nan])[codes]
+    if attribute.is_date:
+        return Column.of(column).days(None, attribute.date_order).days
     try:
         numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:

@@ -4,10 +4,12 @@ from typing import Any, Literal
 
 from pydantic import field_validator
 
+from agqbench.data.dates import Order
 from agqbench.support.settings import Settings
 from agqbench.support.text import as_text
 
-ROLE_OPTIONS = ("nominal", "numeric", "ignore")
+ROLE_OPTIONS = ("nominal", "numeric", "dates", "ignore")
+COLUMN_OPTIONS = (*ROLE_OPTIONS, "avoid")
 
 
 class ReadOptions(Settings):
@@ -15,10 +17,13 @@ class ReadOptions(Settings):
     """The last column, unless one is named."""
     nominal: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
+    dates: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     encoding: str = "utf-8"
     decimal: Literal[".", ","] | None = None
     """Needed only where a file leaves 1,234 open."""
+    date_order: Order | None = None
+    """Needed only where a column leaves 05/03/2024 open."""
     sheet: str | None = None
     header: bool | None = None
     """Whether a row names the columns. Needed only where there is none, or it looks like data."""
@@ -35,7 +40,7 @@ class ReadOptions(Settings):
     def _one_class_as_list(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
 
-    @field_validator(*ROLE_OPTIONS, mode="before")
+    @field_validator(*COLUMN_OPTIONS, mode="before", check_fields=False)
     @classmethod
     def _names_as_list(cls, given: Any) -> Any:
         names = [given] if isinstance(given, str | int | float) else given

@@ -9,9 +9,9 @@ import pandas as pd
 from agqbench.data.column import Column
 from agqbench.data.frames import respelled, to_frame
 from agqbench.data.labels import find_class
-from agqbench.data.spelling import category_key, find_column
+from agqbench.data.spelling import category_key, find_column, require_column
 from agqbench.data.task import Task, TaskOptions, make_task
-from agqbench.support.errors import AgqbenchError
+from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.text import as_text
 
 
@@ -26,14 +26,21 @@ def task_from_python(X: Any, y: Any, options: TaskOptions) -> Task:
     if len(shown) < 2 and not options.classes and all(v in (0, 1) for v in [positive, *shown]):
         both = (False, True) if isinstance(positive, bool | np.bool_) else (0, 1)
         options = options.model_copy(update={"classes": both})
-    columns = {name: respelled(cells) for name, cells in frame.items()}
+    with within("dates"):
+        dated = [require_column(name, frame.columns) for name in options.dates]
+    dates = {name: Column.of(frame[name]).days(options.date_order) for name in dated}
+    columns = {
+        name: dates[name].as_datetimes.array if name in dates else respelled(cells)
+        for name, cells in frame.items()
+    }
     # These two come from a journal that `ask` began.
     for name in filter(None, (find_column(each, columns) for each in options.nominal)):
         columns[name] = Column.of(frame[name]).categories()
     for name in filter(None, (find_column(each, columns) for each in options.ignore)):
         del columns[name]
     features = pd.DataFrame(columns, frame.index, copy=False)
-    return make_task(features, known, options, _identifiers(index))
+    orders = {name: column.order for name, column in dates.items()}
+    return make_task(features, known, options, _identifiers(index), date_orders=orders)
 
 
 def _as_classes(labels: pd.Series, options: TaskOptions) -> pd.Series:

@@ -1,6 +1,6 @@
 """A file's cells turned into typed features and a target."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from agqbench.data.column import Column
+from agqbench.data.dates import Order
 from agqbench.data.options import ReadOptions
 from agqbench.data.raw import RawTable
 from agqbench.data.roles import Role, guess_role, is_measurement, may_count_days
@@ -19,7 +20,12 @@ from agqbench.support.text import as_text, counted
 
 _MISSPELLING_SIMILARITY = 0.8
 _FEWEST_TERMS_OF_A_TOTAL = 10
-_STATED_ROLES = {"nominal": Role.NOMINAL, "numeric": Role.NUMERIC, "ignore": Role.IGNORED}
+_STATED_ROLES = {
+    "nominal": Role.NOMINAL,
+    "numeric": Role.NUMERIC,
+    "dates": Role.DATE,
+    "ignore": Role.IGNORED,
+}
 _STRAY_WORD_FIX = "Correct the cell, leave it empty, or list the column under `nominal`."
 
 
@@ -27,10 +33,11 @@ class TypedColumns(NamedTuple):
     """A file as a Python user would hold it."""
 
     features: pd.DataFrame
-    """Each column is float64, or categories named by text."""
+    """Each column is float64, datetime64, or categories named by text."""
     target: pd.Series
     """Categories named by text; NaN where blank."""
     left_out: dict[str, Role]
+    date_orders: Mapping[str, Order] = {}
 
 
 def type_columns(
@@ -45,6 +52,7 @@ def type_columns(
     target = _read_target(raw, target_name, stated.get(target_name), options, target_may_be_numeric)
     features: dict[str, Any] = {}
     left_out: dict[str, Role] = {}
+    date_orders: dict[str, Order] = {}
     for name in (each for each in raw.names if each != target_name):
         if stated.get(raw.twins.get(name, name)) is Role.IGNORED:
             left_out[name] = Role.IGNORED
@@ -56,7 +64,7 @@ def type_columns(
             if name not in stated and not column.declared and may_count_days(features[name]):
                 notify(
                     f"{raw.path}: {name!r} could be dates saved as day numbers. It is read as "
-                    "numbers: list it under `ignore` if it is dates, or under `numeric` if not."
+                    "numbers: list it under `dates` if it is dates, or under `numeric` if not."
                 )
             if _ends_in_its_total(features[name]):
                 raise AgqbenchError(
@@ -65,25 +73,35 @@ def type_columns(
                 )
         elif role is Role.NOMINAL:
             features[name] = column.categories()
+        elif stated.get(name) is Role.DATE:
+            dates = column.days(options.date_order)
+            features[name], date_orders[name] = dates.as_datetimes, dates.order
         else:
             left_out[name] = role
     if not features:
         reasons = "".join(f" {each!r} is {reason}." for each, reason in left_out.items())
         raise AgqbenchError(
             f"no column is left to predict {target_name!r} from.{reasons:.500} "
-            "Add columns, or list some under `nominal` or `numeric`."
+            "Add columns, or list some under `nominal`, `numeric` or `dates`."
         )
-    return TypedColumns(pd.DataFrame(features, copy=False), target, left_out)
+    return TypedColumns(pd.DataFrame(features, copy=False), target, left_out, date_orders)
 
 
-def read_like(raw: RawTable, attributes: Sequence[Attribute], decimal: str | None = None) -> Table:
+def read_like(
+    raw: RawTable,
+    attributes: Sequence[Attribute],
+    decimal: str | None = None,
+    date_order: Order | None = None,
+) -> Table:
     """The columns that `attributes` name, typed as they say. Other categories are missing."""
     values = np.empty((len(raw.cells), len(attributes)))
     names = raw.names
     for position, attribute in enumerate(attributes):
         with within("the table lacks a column that the model uses"):
             column = Column(raw, require_column(attribute.name, names), decimal)
-        if attribute.categories is None:
+        if attribute.is_date:
+            values[:, position] = column.days(date_order, attribute.date_order).days
+        elif attribute.categories is None:
             values[:, position] = column.numbers()
         else:
             values[:, position] = column.codes_among(attribute.categories)
@@ -121,6 +139,8 @@ def _read_target(
     column = Column(raw, name, options.decimal, [*map(as_text, options.classes)])
     if stated is Role.IGNORED:
         raise column.error("is the target, so it cannot be ignored. Name another with `target`.")
+    if stated is Role.DATE:
+        raise column.error("is the target, so it holds classes and not dates.")
     if stated is Role.NUMERIC or (stated is None and is_measurement(column)):
         if may_be_numeric:
             return pd.Series(column.numbers(), name=name)

@@ -1,16 +1,17 @@
 """A table as the learners see it: named attributes over one array of numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from agqbench.data.dates import Order, roundest_day, to_day, to_iso
 from agqbench.data.spelling import category_key, codes_by_key
-from agqbench.support.arrays import Floats, Ints
+from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.errors import AgqbenchError, unknown_name
-from agqbench.support.text import as_text
+from agqbench.support.text import as_text, roundest
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,15 @@ class Attribute:
     name: str
     categories: tuple[str, ...] | None = None
     """The values of a nominal attribute; None for a numeric one."""
+    date_order: Order | None = None
+    """Makes a numeric one a date, in days since 1970. It is how its file wrote 05/03/2024, or
+    "ymd" if that had no such dates."""
+    is_avoided: bool = False
+    """Whether the model uses it, but no question does."""
+
+    @property
+    def is_date(self) -> bool:
+        return self.date_order is not None
 
     @cached_property
     def codes(self) -> dict[str, int]:
@@ -37,12 +47,18 @@ class Attribute:
     def encode(self, value: Any, decimal: str = ".") -> float:
         """The number that stands for a value; NaN for a category that is not known."""
         if self.categories is None:
-            return float(value)
+            return to_day(value) if self.is_date else float(value)
         code = self.find(value, decimal)
         return np.nan if code is None else code
 
     def decode(self, number: float) -> str | float:
-        return float(number) if self.categories is None else self.categories[int(number)]
+        if self.categories is not None:
+            return self.categories[int(number)]
+        return to_iso(number) if self.is_date else float(number)
+
+    def round_cut(self, low: float, high: float) -> float:
+        """A threshold in [low, high): a round number, or the last day before a round date."""
+        return roundest_day(low + 1, high) - 1 if self.is_date else roundest(low, high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +83,10 @@ class Table:
         """The number of categories of each attribute; 0 for a numeric one."""
         return np.array([len(each.categories or ()) for each in self.attributes], dtype=np.int64)
 
+    @cached_property
+    def avoided(self) -> Bools:
+        return np.array([each.is_avoided for each in self.attributes], dtype=bool)
+
     def position(self, name: str) -> int:
         if name not in self.positions:
             raise AgqbenchError(unknown_name("column", name, self.names))
@@ -85,7 +105,7 @@ class Table:
             own = self.attributes[position]
             if (own.categories is None) != (wanted.categories is None):
                 raise AgqbenchError(f"column {own.name!r} is numeric in only one of the tables.")
-            if own.categories is not None and own != wanted:
+            if own.categories is not None and own.categories != wanted.categories:
                 recoded = np.array([*(wanted.codes.get(c, np.nan) for c in own.categories), np.nan])
                 column[:] = recoded[np.nan_to_num(column, nan=-1).astype(np.intp)]
         return Table(tuple(attributes), values)
@@ -105,4 +125,4 @@ class Table:
             return attribute
         column = self.values[:, position]
         seen = np.flatnonzero(np.bincount(column[~np.isnan(column)].astype(np.intp)))
-        return Attribute(attribute.name, tuple(attribute.categories[code] for code in seen))
+        return replace(attribute, categories=tuple(attribute.categories[code] for code in seen))

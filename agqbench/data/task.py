@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agqbench.data.dates import Order
 from agqbench.data.frames import to_table
 from agqbench.data.labels import Labels, find_class, to_labels, yes_class
 from agqbench.data.options import ROLE_OPTIONS, ReadOptions
-from agqbench.data.spelling import fold
+from agqbench.data.spelling import fold, require_column
 from agqbench.data.table import Table
-from agqbench.support.errors import AgqbenchError
+from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.seeds import derive_rng
 from agqbench.support.text import as_text
 
@@ -22,6 +23,11 @@ class TaskOptions(ReadOptions):
 
     positive: Any = None
     """The class to tell from the rest."""
+    avoid: tuple[str, ...] = ()
+    """Columns that the expert is never shown or asked about."""
+
+    def avoids(self, name: str) -> bool:
+        return fold(name) in map(fold, self.avoid)
 
     @property
     def named_classes(self) -> list[str]:
@@ -35,9 +41,8 @@ class TaskOptions(ReadOptions):
         if new.target and self.target and fold(new.target) != fold(self.target):
             kept.pop("classes", None)
             kept.pop("positive", None)
-        retyped = {
-            fold(name) for name in (new.target or "", *new.nominal, *new.numeric, *new.ignore)
-        }
+        stated = [name for key in ROLE_OPTIONS for name in getattr(new, key)]
+        retyped = {fold(name) for name in (new.target or "", *stated)}
         for key in kept.keys() & set(ROLE_OPTIONS):
             kept[key] = tuple(name for name in kept[key] if fold(name) not in retyped)
         return new.model_copy(update=kept)
@@ -70,6 +75,7 @@ def make_task(
     options: TaskOptions,
     identifiers: Mapping[str, Sequence[str]] | None = None,
     left_out: Mapping[str, str] | None = None,
+    date_orders: Mapping[str, Order] | None = None,
     *,
     yes_is_positive: bool = True,
 ) -> Task:
@@ -89,4 +95,18 @@ def make_task(
     typed = (values.get(code, name) for code, name in enumerate(labels.classes))
     name = None if target.name is None else str(target.name)
     labels = replace(labels, values=tuple(typed))
-    return Task(to_table(features), labels, name, identifiers or {}, left_out or {})
+    table = to_table(features)
+    with within("avoid"):
+        for avoided in options.avoid:
+            require_column(avoided, [*table.names, *(identifiers or ()), *(left_out or ())])
+    attributes = tuple(
+        replace(
+            each,
+            date_order=(date_orders or {}).get(each.name, each.date_order),
+            is_avoided=options.avoids(each.name),
+        )
+        for each in table.attributes
+    )
+    if all(each.is_avoided for each in attributes):
+        raise AgqbenchError("every column is avoided, so no question could be asked.")
+    return Task(Table(attributes, table.values), labels, name, identifiers or {}, left_out or {})

@@ -14,6 +14,9 @@ class Command(Enum):
     UNDO = "undo"
     QUIT = "quit"
     HELP = "help"
+    RULE = "rule"
+    CHANGE = "change"
+    LIST = "list"
 
 
 _COMMANDS = {each.value: each for each in Command} | {"exit": Command.QUIT, "?": Command.HELP}
@@ -35,4 +38,4 @@ def parse_reply(text: str, query: Query, classes: Sequence[str]) -> Answer | Com
 def expected_reply(query: Query, classes: Sequence[str]) -> str:
     # In quotes, a class is never taken for a command.
     shown = [f'"{name}"' if name.casefold() in _COMMANDS else name for name in classes]
-    return f"Answer {query.kind.form.hint(query, shown)}. Or type skip, undo or quit."
+    return f"Answer {query.kind.form.hint(query, shown)}."

@@ -20,7 +20,15 @@ def task_lines(task: Task) -> Iterator[Fields]:
     for name, cells in task.identifiers.items():
         yield {"type": "column", "role": "id", "name": name, "values": cells}
     for attribute, column in zip(task.table.attributes, task.table.values.T, strict=True):
-        feature = {"role": "feature", "name": attribute.name, "categories": attribute.categories}
+        feature: Fields = {
+            "role": "feature",
+            "name": attribute.name,
+            "categories": attribute.categories,
+        }
+        if attribute.is_date:
+            feature["date_order"] = attribute.date_order
+        if attribute.is_avoided:
+            feature["avoided"] = True
         yield {"type": "column", **feature, "values": _compact(column)}
     codes = np.where(task.labels.codes == UNKNOWN, np.nan, task.labels.codes)
     yield {"type": "column", "role": "target", "name": task.target, "values": _compact(codes)}
@@ -45,7 +53,8 @@ def task_from_lines(columns: Sequence[Fields], summary: Fields) -> Task:
     attributes = []
     for position, column in enumerate(features):
         categories = None if column["categories"] is None else tuple(column["categories"])
-        attributes.append(Attribute(column["name"], categories))
+        order, is_avoided = column.get("date_order"), bool(column.get("avoided"))
+        attributes.append(Attribute(column["name"], categories, order, is_avoided))
         values[:, position] = _checked(column["values"], categories)
     classes = tuple(summary["classes"])
     codes = np.nan_to_num(_checked(target["values"], classes), nan=UNKNOWN).astype(np.int64)

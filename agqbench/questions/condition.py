@@ -3,10 +3,14 @@
 import math
 import numbers
 from collections.abc import Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from agqbench.data.dates import is_iso, to_day, to_iso
+from agqbench.data.frames import are_missing, to_column
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Attribute, Table
 from agqbench.support.arrays import Bools, Floats
@@ -14,13 +18,15 @@ from agqbench.support.errors import AgqbenchError, unknown_name
 from agqbench.support.text import as_text, listed
 
 _BOUNDS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+_IN_TIME = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
 OPERATORS = ("=", "!=", *_BOUNDS, "in", "is missing", "is known")
 
 
 class Condition(NamedTuple):
     """A missing value passes only "is missing". `in` takes several values.
 
-    On a column of 0 and 1, the values False and True read as no and yes.
+    On a column of 0 and 1, the values False and True read as no and yes. A date is a `date`, or
+    text such as "2024-03-05".
     """
 
     attribute: str
@@ -45,12 +51,26 @@ class Condition(NamedTuple):
             wanted = {"in": "a list of values", "is": "no value"}.get(operator[:2], "one value")
             raise AgqbenchError(f"{operator!r} takes {wanted}, not {value!r:.60}.")
         if is_list:
-            value = tuple(sorted(value, key=as_text) if isinstance(value, set) else value)
-        return Condition(name, operator, value)
+            values = sorted(value, key=as_text) if isinstance(value, set) else value
+            return Condition(name, operator, tuple(map(_plain, values)))
+        return Condition(name, operator, _plain(value))
 
     def holds(self, table: Table) -> Bools:
         position = table.position(self.attribute)
         return self.passes(table.values[:, position], table.attributes[position])
+
+    def holds_in(self, cells: pd.Series) -> Bools:
+        """For a DataFrame's column, which may hold dates as text."""
+        if self.value is None:
+            return are_missing(cells) == (self.operator == "is missing")
+        if cells.isna().all():  # Such a column does not show its type.
+            return np.zeros(len(cells), dtype=bool)
+        try:
+            return self.passes(*to_column(cells, as_dates=all(map(is_iso, self.values))))
+        except AgqbenchError:
+            if self.operator in _BOUNDS:
+                raise
+            return self.passes(*to_column(cells))  # Only some of its categories are dates.
 
     def passes(self, column: Floats, attribute: Attribute) -> Bools:
         if self.value is None:
@@ -68,7 +88,8 @@ class Condition(NamedTuple):
         try:
             return [attribute.encode(value) for value in self.values]
         except (TypeError, ValueError):
-            raise AgqbenchError(f"{self} needs categories, and the column holds numbers.") from None
+            held = "dates, such as 2024-03-05" if attribute.is_date else "numbers"
+            raise AgqbenchError(f"{self} does not fit its column, which holds {held}.") from None
 
     def check(self, table: Table) -> None:
         attribute = table.attributes[table.position(self.attribute)]
@@ -82,10 +103,15 @@ class Condition(NamedTuple):
             raise AgqbenchError(f"the column {self.attribute!r} is gone, or no longer used.")
         attribute = table.attributes[table.position(name)]
         is_numeric = attribute.categories is None
-        if is_numeric and not all(isinstance(value, numbers.Real) for value in self.values):
-            raise AgqbenchError(f"{name!r} is now read as numbers. List it under `nominal`.")
-        if not is_numeric and self.operator in _BOUNDS:
-            raise AgqbenchError(f"{name!r} is now read as categories. List it under `numeric`.")
+        were_numbers = all(isinstance(value, numbers.Real) for value in self.values)
+        were_dates = all(map(is_iso, self.values))
+        was = "numeric" if were_numbers else "dates" if were_dates else "nominal"
+        if not is_numeric:
+            now, fits = "categories", self.operator not in _BOUNDS
+        else:
+            now, fits = ("dates", were_dates) if attribute.is_date else ("numbers", were_numbers)
+        if not fits:
+            raise AgqbenchError(f"{name!r} is now read as {now}. List it under `{was}`.")
         condition = self._replace(attribute=name)
         condition.check(table)
         if is_numeric and isinstance(self.value, bool):
@@ -99,9 +125,26 @@ class Condition(NamedTuple):
         name, operator, value = self
         if operator == "in":
             return f"{name} in ({', '.join(map(as_text, value))})"
+        if operator in _IN_TIME and is_iso(value):
+            return f"{name} is {_IN_TIME[operator]} {value}"
         if isinstance(value, bool):
             return f"{name} {operator} {'yes' if value else 'no'}"
         return f"{name} {operator}" if value is None else f"{name} {operator} {as_text(value)}"
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.datetime64):
+        value = pd.Timestamp(value)
+    return to_iso(to_day(value)) if isinstance(value, date) and value is not pd.NaT else value
+
+
+def either_side(attribute: Attribute, cut: float) -> tuple[Condition, Condition]:
+    """Being at most `cut`, and being above it. Dates name the first day of the later side."""
+    name = attribute.name
+    if attribute.is_date:
+        first = attribute.decode(cut + 1)
+        return Condition(name, "<", first), Condition(name, ">=", first)
+    return Condition(name, "<=", cut), Condition(name, ">", cut)
 
 
 def either_value(name: str, column: Floats) -> tuple[Condition, Condition] | None:
@@ -124,6 +167,8 @@ def describe(conditions: Sequence[Condition]) -> str:
         low, high = lower.get(condition.attribute), upper.get(condition.attribute)
         if low is None or high is None or condition not in (low, high):
             phrases.append(str(condition))
+        elif condition == low and is_iso(low.value):
+            phrases.append(f"{low} but {_IN_TIME[high.operator]} {high.value}")
         elif condition == low:
             phrases.append(f"{as_text(low.value)} {low.operator.replace('>', '<')} {high}")
     return listed(phrases)

@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from importlib import import_module
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from agqbench.data.frames import respelled, to_frame, to_table
-from agqbench.data.spelling import require_column
+from agqbench.data.frames import to_frame
+from agqbench.data.labels import find_class
+from agqbench.data.spelling import require_column, tidy
 from agqbench.data.table import Table
 from agqbench.questions.condition import Condition, describe
 from agqbench.support.arrays import Bools, Floats
@@ -98,10 +99,15 @@ class Query:
         dont_cares: Collection[int] = (),
         about: str | None = None,
     ) -> "Query":
-        """Fix the row's values but for `dont_cares`. Only a record keeps what is missing."""
+        """Fix the row's values but for `dont_cares` and the avoided attributes.
+
+        Only a record keeps what is missing.
+        """
         conditions = []
         for position, number in enumerate(table.values[row].tolist()):
             attribute = table.attributes[position]
+            if attribute.is_avoided:
+                continue
             if math.isnan(number):
                 if kind.form.row_is_record:
                     conditions.append(Condition(attribute.name, "is missing"))
@@ -127,13 +133,15 @@ class Query:
             if frame is None:
                 matching &= condition.holds(X)
             else:
-                cells = respelled(frame[require_column(condition.attribute, frame.columns)])
-                if cells.isna().all():  # Such a column does not show its type.
-                    matching &= condition.operator == "is missing"
-                    continue
-                column = to_table(cells.to_frame())
-                matching &= condition.passes(column.values[:, 0], column.attributes[0])
+                name = require_column(condition.attribute, frame.columns)
+                matching &= condition.holds_in(frame[name])
         return matching
+
+    def without_avoided(self, table: Table) -> "Query":
+        """For a strategy that writes its own conditions, and knows nothing of `avoid`."""
+        avoided = {each.name for each in table.attributes if each.is_avoided}
+        kept = tuple(each for each in self.conditions if each.attribute not in avoided)
+        return self if kept == self.conditions else replace(self, conditions=kept)
 
     def as_row(self, table: Table) -> Floats:
         """The query as an encoded row of `table`, with NaN for each don't-care.
@@ -154,7 +162,12 @@ class Query:
         return values
 
     def accept(self, given: object, classes: Sequence[str]) -> Answer:
-        """Check that `given` answers this kind of question, and put it in the standard form."""
+        """Check that `given` answers this kind of question, and put it in the standard form.
+
+        Text that names no class is read as a person would type it, such as "about 30%".
+        """
+        if isinstance(given, str) and find_class(given, classes) is None:
+            given = self.kind.form.read(self, tidy(given), classes)
         value = given.value if isinstance(given, Answer) else given
         return self.kind.form.accept(self, value, classes)
 

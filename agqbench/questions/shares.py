@@ -9,7 +9,7 @@ from agqbench.questions.form import Form
 from agqbench.questions.label import read_class
 from agqbench.questions.phrases import read_share, unclear_share
 from agqbench.questions.query import Query
-from agqbench.support.errors import AgqbenchError
+from agqbench.support.errors import AgqbenchError, nearest, unknown_name
 
 _SUM_TOLERANCE = 0.02
 _COMMA_BETWEEN_PARTS = re.compile(r"(?<!\d),|,(?!\d)")
@@ -82,7 +82,9 @@ def _named_shares(text: str, classes: Sequence[str]) -> dict[str, float]:
             and (name := read_class(words, classes)) is not None
         }
         if len(readings) != 1:
-            raise unclear_share(part)
+            is_misspelt = nearest(part, classes) is not None and not part[:1].isdigit()
+            unknown = AgqbenchError(unknown_name("class", part[:60], classes))
+            raise unknown if is_misspelt else unclear_share(part)
         name, share = readings.pop()
         if name in shares:
             raise AgqbenchError(f"{name} is named twice.")

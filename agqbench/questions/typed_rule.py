@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 import numpy as np
 import pyarrow as pa
 
-from agqbench.data import numerals
+from agqbench.data import dates, numerals
 from agqbench.data.spelling import fold, tidy, truth_of
 from agqbench.data.table import Attribute, Table
 from agqbench.data.task import Task
@@ -34,7 +34,7 @@ _WORDINGS = {
     "<": r"<|(?:is )?(?:under|below|before|(?:less|lower|fewer) than) ",
     ">": r">|(?:is )?(?:over|above|after|(?:more|greater|higher) than) ",
     "in": r"(?:is )?(?:in|one of)\b",
-    "=": r"==?|(?:is|equals) ",
+    "=": r"==?|(?:is on|is|on|equals) ",
 }
 _OPERATORS = {key: re.compile(rf"(?i) ?(?:{words}) ?") for key, words in _WORDINGS.items()}
 _ANY_OPERATOR = re.compile(r"(?i) ?[<>=!≤≥≠]| (?:is|in|over|under|above|below|between|at) ")
@@ -66,10 +66,11 @@ def parse_rule(text: str, task: Task, kinds: Collection[Kind]) -> Exchange:
 
 def example_rule(task: Task) -> str:
     """A rule in the table's own words, to show how one is written."""
-    table, conditions = task.table, {}
+    table = task.table
+    conditions: dict[bool, Condition] = {}
     for attribute, column in zip(table.attributes, table.values.T, strict=True):
         is_number, known = attribute.categories is None, column[~np.isnan(column)]
-        if is_number in conditions or not len(known):
+        if is_number in conditions or attribute.is_avoided or not len(known):
             continue
         if is_number:
             middle = attribute.decode(np.quantile(known, 0.5, method="lower"))
@@ -157,10 +158,10 @@ class _ConditionReader:
             raise flaws[0]
         if found := _LOWER_BOUND.fullmatch(text):  # 30 < age <= 50
             low, sign, rest = found.groups()
-            if (position := self._find(_ANY_OPERATOR.split(rest)[0])) is not None:
-                name = self._table.names[position]
+            if (middle := self._find(_ANY_OPERATOR.split(rest)[0])) is not None:
+                name = self._table.names[middle]
                 lower = self._clause(f"{name} {'>' if sign == '<' else '>='} {low}", None)
-                return lower if self._find(rest) == position else lower + self._clause(rest, None)
+                return lower if self._find(rest) == middle else lower + self._clause(rest, None)
         name = _ANY_OPERATOR.split(text)[0]
         if not name:
             raise AgqbenchError("each condition starts with the name of a column.")
@@ -208,6 +209,8 @@ def _conditions(attribute: Attribute, column: Floats, operator: str, words: str)
         return _of_categories(attribute, operator, words)
     if re.search(r"(?i) or \D", words):
         raise AgqbenchError('"or" cannot join conditions. Give each as a rule of its own.')
+    if attribute.is_date:
+        return _of_dates(attribute, operator, words)
     if operator == "in":
         return [Condition(name, "in", tuple(_number(attribute, column, w) for w in _listed(words)))]
     if operator in ("between", "=") and (ends := _BOTH_ENDS.fullmatch(words)):
@@ -216,6 +219,45 @@ def _conditions(attribute: Attribute, column: Floats, operator: str, words: str)
     if operator == "between":
         raise AgqbenchError(f"give both ends: {name} between A and B.")
     return [Condition(name, operator, _number(attribute, column, words))]
+
+
+def _of_dates(attribute: Attribute, operator: str, words: str) -> list[Condition]:
+    """A year or a month is a period: "after 2023" starts when 2023 has ended."""
+    name, ends = attribute.name, re.split("(?i) and | to | until | - ", words)
+    if len(ends) != (2 if operator == "between" else 1):
+        raise AgqbenchError(f"give one date, or two as in: {name} between A and B.")
+    start, stop = _period(attribute, ends[0])[0], _period(attribute, ends[-1])[1]
+    since, until = Condition(name, ">=", start), Condition(name, "<", stop)
+    bounds = {
+        "<": [Condition(name, "<", start)],
+        "<=": [until],
+        ">": [Condition(name, ">=", stop)],
+        ">=": [since],
+    }
+    if operator in bounds:
+        return bounds[operator]
+    if dates.to_day(stop) - dates.to_day(start) == 1:
+        return [Condition(name, "!=" if operator == "!=" else "=", start)]
+    if operator == "!=":
+        raise AgqbenchError("give the times before and after it as two rules.")
+    return [since, until]
+
+
+def _period(attribute: Attribute, word: str) -> tuple[str, str]:
+    """Its first day, and the first after it."""
+    word = _unquoted(word)
+    readings = {order: days[0] for order, days in dates.read_dates([word])._asdict().items()}
+    possible = {readings[order] for order in ("dmy", "mdy") if not np.isnan(readings[order])}
+    if len(possible) > 1 and attribute.date_order != "ymd":
+        possible = {readings[str(attribute.date_order)]}
+    if len(possible) != 1:
+        raise AgqbenchError(f"{word!r:.60} is not a clear date. Write it as 2024-03-05.")
+    start = dates.to_iso(possible.pop())
+    parts = len(re.findall(r"\w+", word))
+    unit = "Y" if len(word) == 4 else "M" if parts == 2 else "D"
+    return start, str(
+        (np.datetime64(start).astype(f"datetime64[{unit}]") + 1).astype("datetime64[D]")
+    )
 
 
 def _of_categories(attribute: Attribute, operator: str, words: str) -> list[Condition]:

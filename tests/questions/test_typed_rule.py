@@ -15,6 +15,7 @@ X["R and D: cost"] = rng.integers(0, 90_000, len(X))
 X["blood_sugar"] = rng.choice(["<100", ">=200", "high, or so", "missing"], len(X))
 X["rate"] = rng.random(len(X))
 X["smokes"] = rng.integers(0, 2, len(X))
+X["seen"] = pd.Timestamp("2022-01-01") + pd.to_timedelta(7 * X.index, "D")
 TASK, KINDS = labelled(X, y), {Kind.LABEL, Kind.ROW_SHARE}
 
 MEANINGS = [
@@ -37,6 +38,11 @@ MEANINGS = [
     ("blood sugar = missing", X.blood_sugar == "missing"),
     ("rate > 14%", X.rate > 0.14),
     ("smokes = no", X.smokes == 0),
+    ("seen after 2022", X.seen.dt.year > 2022),
+    ("seen in March 2023", (X.seen.dt.year == 2023) & (X.seen.dt.month == 3)),
+    ("seen <= 2022-01-08", X.index < 2),
+    ("seen is on or after 8 Jan 2022 but before 22/1/2022", X.index.isin([1, 2])),
+    ("seen between 2023 and 2024", X.seen.dt.year.isin([2023, 2024])),
     ("all", X.rate >= 0),
 ]
 
@@ -66,6 +72,7 @@ def test_endings(ending):
         ("age: 80%", "Compare it"),
         ("age > 500: 80%", "runs from 20 to 89"),
         ("age > 60 and age < 40: 80%", "at once"),
+        ("seen before 5/3/2023: 80%", "not a clear date"),
         ("ward > east: 80%", "no order"),
         ("age > 60 or pain = yes: 80%", "rule of its own"),
         ("pain = yes or age > 60: 80%", "rule of its own"),

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agqbench.data.table import Table
+from agqbench.data.table import Attribute, Table
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.compiled import kernel
-from agqbench.support.text import roundest
 
 MOST_CUTS = 15
 _HEAVIEST_VALUE = 0.25
@@ -36,13 +35,13 @@ class Bins:
         wide = int(np.count_nonzero(table.arities > _FEW_CATEGORIES))
         most_categories = max(_FEW_CATEGORIES, _CATEGORY_BUDGET // max(wide, 1))
         self.attributes = []
-        for column, arity in zip(table.values.T, table.arities.tolist(), strict=True):
+        for column, attribute in zip(table.values.T, table.attributes, strict=True):
             values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-            if arity:
+            if attribute.categories:
                 edges = values[np.sort(np.argsort(-counts, kind="stable")[:most_categories])]
             else:
-                edges = _round_cuts(values, counts)
-            self.attributes.append(AttributeBins(edges, arity > 0))
+                edges = _round_cuts(attribute, values, counts)
+            self.attributes.append(AttributeBins(edges, bool(attribute.categories)))
         self.starts = np.cumsum([0, *(each.size for each in self.attributes)])
         self._nominal = table.arities > 0
         self._edges = np.array([e for each in self.attributes for e in (*each.edges, np.inf, 0)])
@@ -54,7 +53,7 @@ class Bins:
         return codes
 
 
-def _round_cuts(values: Floats, counts: Ints) -> Floats:
+def _round_cuts(attribute: Attribute, values: Floats, counts: Ints) -> Floats:
     """Thresholds near evenly spaced quantiles, each as round as its neighbourhood allows."""
     gaps = len(values) - 1
     if gaps <= MOST_CUTS:
@@ -64,7 +63,8 @@ def _round_cuts(values: Floats, counts: Ints) -> Floats:
         reached = np.cumsum(weights) * ((MOST_CUTS + 1) / weights.sum())
         wanted = np.arange(1, MOST_CUTS + 1)
         first, last = np.searchsorted(reached[: gaps - 1], [wanted - 0.4, wanted + 0.4])
-    cuts = np.array(list(map(roundest, values[first].tolist(), values[last + 1].tolist())))
+    lows, highs = values[first].tolist(), values[last + 1].tolist()
+    cuts = np.array(list(map(attribute.round_cut, lows, highs)))
     _, distinct = np.unique(np.searchsorted(values, cuts, side="right"), return_index=True)
     return cuts[distinct]
 

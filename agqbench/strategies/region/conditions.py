@@ -4,7 +4,7 @@ import numpy as np
 
 from agqbench.data.table import Table
 from agqbench.learners.shares.bins import Bins
-from agqbench.questions.condition import Condition, either_value
+from agqbench.questions.condition import Condition, either_side, either_value
 from agqbench.support.arrays import Bools, Ints
 
 NO_BIN = -1
@@ -25,19 +25,20 @@ class Vocabulary:
         self._positions: list[int] = []
         spans: list[tuple[int, int, int]] = []
         for position, attribute in enumerate(sample.attributes):
+            if attribute.is_avoided:
+                continue
             name, own = attribute.name, bins.attributes[position]
             first, missing = int(bins.starts[position]), int(bins.starts[position + 1]) - 1
-            has_one_cut = not own.nominal and len(own.edges) == 1
+            has_one_cut = not (own.nominal or attribute.is_date) and len(own.edges) == 1
             pair = either_value(name, table.values[:, position]) if has_one_cut else None
             found = {}
-            for at, value in enumerate(map(attribute.decode, own.edges.tolist()), first):
-                if pair:
-                    found[pair[0]] = first, at + 1, NO_BIN
-                    found[pair[1]] = at + 1, missing, NO_BIN
-                elif attribute.categories is None:
-                    found[Condition(name, "<=", value)] = first, at + 1, NO_BIN
-                    found[Condition(name, ">", value)] = at + 1, missing, NO_BIN
+            for at, edge in enumerate(own.edges.tolist(), first):
+                if attribute.categories is None:
+                    lower, upper = pair or either_side(attribute, edge)
+                    found[lower] = first, at + 1, NO_BIN
+                    found[upper] = at + 1, missing, NO_BIN
                 else:
+                    value = attribute.decode(edge)
                     found[Condition(name, "=", value)] = at, at + 1, NO_BIN
                     if 2 < len(attribute.categories) <= _MOST_TO_EXCLUDE_FROM:
                         found[Condition(name, "!=", value)] = first, missing, at
