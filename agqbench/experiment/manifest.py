@@ -32,12 +32,36 @@ class DatasetInfo(BaseModel):
     """The reason for each."""
     initial_rows: int
     test_rows: PositiveInt
+    """With `folds`, those of the smallest fold."""
+    folds: PositiveInt | None = None
+    """Repeat r is then fold r % folds of the cross-validation numbered r // folds."""
+    stratified: bool = False
+    test_file: bool = False
+    """Whether the test rows are a file of their own. They are then the last of `rows`."""
 
     @model_validator(mode="after")
     def _has_training_rows(self) -> Self:
         if self.test_rows >= self.rows:
             raise ValueError("every row is a test row")
         return self
+
+
+class MetricInfo(BaseModel):
+    """A metric beyond the four that every record has."""
+
+    column: str
+    name: str
+    higher_is_better: bool
+    use: str
+    own: str = ""
+    """A digest of its options, and of the user's own modules."""
+
+
+class SweepPoint(BaseModel):
+    of: str
+    """The label of the entry that was swept."""
+    values: dict[str, bool | int | float | str | None]
+    """Of each swept key. One that is not a single value is put in words."""
 
 
 class StrategyInfo(BaseModel):
@@ -50,6 +74,8 @@ class StrategyInfo(BaseModel):
     """Whether its oracle was trained on the test rows too."""
     options: dict[str, Any]
     bins: int | None = None
+    batch: PositiveInt = 1
+    sweep: SweepPoint | None = None
     oracle: dict[str, Any]
     versions: dict[str, int] = {}
     """Of the chooser, the learner, the oracle and the protocol. Release 0.1.0 recorded none."""
@@ -79,6 +105,7 @@ class Manifest(BaseModel):
     """The data sets that could not be had, each with the reason and the fix."""
     strategies: list[StrategyInfo] = Field(min_length=1)
     series: list[Series]
+    metrics: list[MetricInfo] = []
     versions: dict[str, str]
 
     def origin(self, series: Series) -> "Origin":
@@ -89,6 +116,7 @@ class Manifest(BaseModel):
             strategy=next(info for info in self.strategies if info.label == series.strategy),
             seed=self.config["seed"],
             baseline=self.baseline,
+            metrics=self.metrics,
             libraries=self.versions,
         )
 
@@ -103,6 +131,7 @@ class Origin(BaseModel):
     strategy: StrategyInfo
     seed: int
     baseline: str
+    metrics: list[MetricInfo] = []
     libraries: dict[str, str]
 
 
@@ -116,6 +145,7 @@ def manifest_of(name: str, origins: Sequence[Origin]) -> Manifest:
         if (last := datasets[each.dataset.label]).seed == each.seed
         and (last.dataset, last.entry["missing"]) == (each.dataset, each.entry["missing"])
         and strategies[each.strategy.label] == each.strategy
+        and {m.column for m in origins[-1].metrics} <= {m.column for m in each.metrics}
     }
     last = origins[-1]
     return Manifest(
@@ -126,5 +156,6 @@ def manifest_of(name: str, origins: Sequence[Origin]) -> Manifest:
         unavailable={},
         strategies=list(strategies.values()),
         series=list(series.values()),
+        metrics=last.metrics,
         versions=last.libraries,
     )

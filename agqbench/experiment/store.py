@@ -1,7 +1,7 @@
 """A results folder: immutable records, and the CSV files that are views of them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -33,8 +33,14 @@ QUESTION_FIELDS = (
 _OUTDATED = "This report is out of date: the results have changed. Run agqbench report again."
 Columns = dict[str, list[Any]]
 _NUMBERS = list[float | None]
-_TYPES: dict[str, Any] = dict.fromkeys(["queries", "query", "conditions", "dont_cares"], list[int])
-_TYPES |= {"question": list[str], "answer": list[str], "counted": list[bool]}
+_TYPES: dict[str, dict[str, Any]] = {
+    "curve": {"queries": list[int]},
+    "questions": {
+        **dict.fromkeys(["query", "conditions", "dont_cares", "batch"], list[int]),
+        **dict.fromkeys(["question", "answer", "asked"], list[str]),
+        "counted": list[bool],
+    },
+}
 
 
 class Record(TypedDict):
@@ -42,6 +48,8 @@ class Record(TypedDict):
 
     curve: Columns
     questions: Columns
+    """QUESTION_FIELDS. Newer records add each question's `batch`, and the query itself as JSON in
+    `asked`, which lets the trial go on."""
     origin: NotRequired[dict[str, Any]]
     """An `Origin`. The records of release 0.1.0 have none."""
 
@@ -50,11 +58,11 @@ class Record(TypedDict):
 class Results:
     manifest: Manifest
     curves: pd.DataFrame
-    """dataset, strategy, repeat, queries, and METRICS."""
+    """dataset, strategy, repeat, queries, METRICS, and the manifest's metrics."""
     queries: pd.DataFrame
-    """dataset, strategy, repeat, and QUESTION_FIELDS."""
+    """dataset, strategy, repeat, QUESTION_FIELDS, and `batch` if any strategy has batches."""
     ceilings: pd.DataFrame
-    """dataset, learner, repeat, and METRICS."""
+    """dataset, learner, repeat, and the metrics."""
     libraries: dict[str, set[str]]
     """The versions of each library that made these records."""
 
@@ -74,12 +82,12 @@ class Store:
         paths = self._path(key, 0).parent.glob("*.json")
         return sorted(int(path.stem) for path in paths if path.stem.isdecimal())
 
-    def get(self, key: str, repeat: int) -> Record:
+    def get(self, key: str, repeat: int, metrics: Sequence[str] = METRICS) -> Record:
         with _reading(self._path(key, repeat)) as record:
-            for part, names in (("curve", ("queries", *METRICS)), ("questions", QUESTION_FIELDS)):
+            for part, names in (("curve", ("queries", *metrics)), ("questions", QUESTION_FIELDS)):
                 columns = [
-                    _checker(name).validate_python(record[part][name], strict=True)
-                    for name in names
+                    _checker(part, name).validate_python(record[part][name], strict=True)
+                    for name in {*names, *record[part]}
                 ]
                 if len(set(map(len, columns))) > 1:
                     raise ValueError("its columns differ in length")
@@ -137,21 +145,23 @@ class Store:
         """Everything finished so far, from the records: a killed run has left no fresh views."""
         manifest = self.read_manifest()
         learners = {strategy.label: strategy.learner for strategy in manifest.strategies}
-        curves = _Rows("dataset", "strategy", "repeat", "queries", *METRICS)
-        queries = _Rows("dataset", "strategy", "repeat", *QUESTION_FIELDS)
-        ceilings = _Rows("dataset", "learner", "repeat", *METRICS)
+        metrics = [*METRICS, *(metric.column for metric in manifest.metrics)]
+        batch = ["batch"] if any(info.batch > 1 for info in manifest.strategies) else []
+        curves = _Rows("dataset", "strategy", "repeat", "queries", *metrics)
+        queries = _Rows("dataset", "strategy", "repeat", *QUESTION_FIELDS, *batch)
+        ceilings = _Rows("dataset", "learner", "repeat", *metrics)
         libraries: dict[str, set[str]] = {}
         for series in manifest.series:
-            for repeat, record in self._records(series.key, series.repeats):
+            for repeat, record in self._records(series.key, series.repeats, metrics):
                 trial = {"dataset": series.dataset, "strategy": series.strategy, "repeat": repeat}
                 curves.add(record["curve"], **trial)
-                queries.add(record["questions"], **trial)
+                queries.add(record["questions"] | {"batch": batch_numbers(record)}, **trial)
                 made_with = record.get("origin", {}).get("libraries", manifest.versions)
                 for name, version in made_with.items():
                     libraries.setdefault(name, set()).add(version)
         by_learner = {(each.dataset, learners[each.strategy]): each for each in manifest.series}
         for (dataset, learner), series in by_learner.items():
-            for repeat, record in self._records(series.ceiling_key, series.repeats):
+            for repeat, record in self._records(series.ceiling_key, series.repeats, metrics):
                 ceilings.add(record["curve"], dataset=dataset, learner=learner, repeat=repeat)
         return Results(manifest, curves.frame(), queries.frame(), ceilings.frame(), libraries)
 
@@ -166,10 +176,18 @@ class Store:
     def _path(self, key: str, repeat: int) -> Path:
         return self.folder / "records" / key / f"{repeat}.json"
 
-    def _records(self, key: str, repeats: int) -> Iterator[tuple[int, Record]]:
+    def _records(
+        self, key: str, repeats: int, metrics: Sequence[str]
+    ) -> Iterator[tuple[int, Record]]:
         for repeat in range(repeats):
             if self.has(key, repeat):
-                yield repeat, self.get(key, repeat)
+                yield repeat, self.get(key, repeat, metrics)
+
+
+def batch_numbers(record: Record) -> list[int]:
+    """Of each question, from 1. Records that do not say asked one at a time."""
+    questions = record["questions"]
+    return questions.get("batch") or list(range(1, len(questions["query"]) + 1))
 
 
 @contextmanager
@@ -187,8 +205,8 @@ def _reading(path: Path) -> Iterator[Any]:
 
 
 @cache
-def _checker(column: str) -> TypeAdapter[Any]:
-    return TypeAdapter(_TYPES.get(column, _NUMBERS))
+def _checker(part: str, column: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_TYPES[part].get(column, _NUMBERS))
 
 
 class _Rows:
