@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from agqbench.data.sources import load_dataset
     from agqbench.experiment.contract import check_strategy
     from agqbench.experiment.runner import run_config
+    from agqbench.export.classifier import load_model
     from agqbench.learners.c45.estimators import BaggedC45Classifier, C45Classifier
     from agqbench.loop.active_learner import ActiveLearner
     from agqbench.oracles.base import Oracle
@@ -33,6 +34,7 @@ __all__ = [
     "build_report",
     "check_strategy",
     "load_dataset",
+    "load_model",
     "run_config",
 ]
 
@@ -52,6 +54,7 @@ _MODULES = {
     "build_report": "report.build",
     "check_strategy": "experiment.contract",
     "load_dataset": "data.sources",
+    "load_model": "export.classifier",
     "run_config": "experiment.runner",
 }
 

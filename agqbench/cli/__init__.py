@@ -11,6 +11,7 @@ import click
 
 from agqbench import __version__
 from agqbench.cli.ask import ask
+from agqbench.cli.export import export
 from agqbench.cli.listings import datasets, strategies
 from agqbench.cli.predict import predict
 from agqbench.cli.report import report
@@ -32,7 +33,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, report, datasets, strategies, ask, predict],
+    commands=[run, report, datasets, strategies, ask, export, predict],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

@@ -40,7 +40,8 @@ def _earlier_predictions(raw: RawTable, options: TaskOptions) -> list[str]:
         return []
     wanted = {find_column(name, raw.names) for name in (*options.nominal, *options.numeric)}
     added = raw.names[raw.names.index(predicted) :]
-    return [n for n in added if n.startswith((predicted, "probability_")) and n not in wanted]
+    starts = predicted, "probability_", predicted.replace("predicted", "final", 1)
+    return [name for name in added if name.startswith(starts) and name not in wanted]
 
 
 def _refuse_misspelt(classes: Sequence[str], shown: list[str]) -> None:

@@ -53,6 +53,16 @@ def to_frame(data: Any) -> pd.DataFrame:
     return data.set_axis(names, axis=1)
 
 
+def with_names(data: Any, names: Sequence[str]) -> Any:
+    """An array or a list of rows as a DataFrame with these columns. Anything else is left as is."""
+    if not (isinstance(data, np.ndarray | list) and np.ndim(data) == 2):
+        return data
+    frame = pd.DataFrame(data, copy=False)
+    if frame.shape[1] != len(names):
+        raise AgqbenchError(f"X has {frame.shape[1]} columns, not {len(names)}.")
+    return frame.set_axis(names, axis=1)
+
+
 def to_column(cells: pd.Series, as_dates: bool = False) -> tuple[Floats, Attribute]:
     """One column, encoded by what it alone shows."""
     name = str(cells.name)

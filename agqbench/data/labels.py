@@ -68,6 +68,17 @@ def to_labels(values: Any, classes: Sequence[object] = (), positive: object = No
     return Labels(tuple(names), codes)
 
 
+def plain(value: object) -> Any:
+    """A value in its own type where JSON has that type, and otherwise as text."""
+    value = value.item() if isinstance(value, np.generic) else value
+    return value if value is None or isinstance(value, int | float) else as_text(value)
+
+
+def class_array(typed_classes: Sequence[object]) -> Any:
+    """As scikit-learn's `classes_`: numbers or booleans if all are, and otherwise objects."""
+    return pd.Series(typed_classes, dtype=object).infer_objects().to_numpy()
+
+
 def find_class(name: object, classes: Sequence[str]) -> int | None:
     """The position of the class that `name` spells."""
     return Attribute("class", tuple(classes)).find(name)

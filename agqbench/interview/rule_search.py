@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from agqbench.data.table import Table
-from agqbench.questions.condition import Condition, either_value
+from agqbench.questions.condition import Condition, either_side, either_value
 from agqbench.support.arrays import Bools, Floats, Ints
-from agqbench.support.text import roundest
 
 MOST_CONDITIONS = 3
 _MOST_LISTED = 4
@@ -93,15 +92,16 @@ class _Column:
         return max(found, key=lambda each: each.gain)
 
     def _bounds(self, sums: Floats) -> Iterator[tuple[float, Condition]]:
-        name, values, below = self._attribute.name, self._values, sums.cumsum()[:-1]
-        pair = either_value(name, values) if len(values) == 2 else None
-        for side, (operator, kept) in enumerate([("<=", below), (">", sums.sum() - below)]):
+        attribute, values, below = self._attribute, self._values, sums.cumsum()[:-1]
+        is_pair = len(values) == 2 and not attribute.is_date
+        pair = either_value(attribute.name, values) if is_pair else None
+        for side, kept in enumerate([below, sums.sum() - below]):
             best = int(kept.argmax())
             worse = np.flatnonzero(kept < kept[best] - _ROUNDING)
             first = worse[worse < best].max(initial=-1) + 1
             last = worse[worse > best].min(initial=len(kept))
-            cut = roundest(float(values[first]), float(values[last]))
-            yield float(kept[best]), pair[side] if pair else Condition(name, operator, cut)
+            cut = attribute.round_cut(float(values[first]), float(values[last]))
+            yield float(kept[best]), (pair or either_side(attribute, cut))[side]
 
     def _categories(self, sums: Floats) -> Iterator[tuple[float, Condition]]:
         name, order = self._attribute.name, np.argsort(-sums, kind="stable")

@@ -64,9 +64,10 @@ class Summary(NamedTuple):
 
 
 def summarize(learner: ActiveLearner) -> Summary:
-    rows = random_rows(learner.problem, "rules")
+    """The expert reads the rules too, so none mentions an avoided column."""
+    table, rows = learner.problem.table, random_rows(learner.problem, "rules")
     predicted, probabilities = predict_rows(learner, rows)
-    sample = learner.problem.table.take(rows)
+    sample = table.take(rows).conform([each for each in table.attributes if not each.is_avoided])
     return summarize_predictions(sample, predicted, probabilities, learner.problem.labels.classes)
 
 

@@ -3,8 +3,11 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
+import numpy as np
+
 from agqbench.data.labels import Labels
 from agqbench.data.task import Task
+from agqbench.learners.models import Model
 from agqbench.questions.query import Answer, Kind, Query
 from agqbench.support.arrays import Floats, Ints
 
@@ -23,9 +26,14 @@ class Learner(ABC):
     def learn(self, query: Query, answer: Answer) -> int:
         """Take in an answer that `check` has passed. Returns how many examples it made of it."""
 
-    @abstractmethod
+    @property
+    def model(self) -> Model:
+        """All that prediction needs, and no row of the table. It is what `export` writes."""
+        raise NotImplementedError
+
     def predict_proba(self, values: Floats) -> Floats:
         """Rows by classes, for rows encoded like the task's table."""
+        return self.model.predict_proba(values)
 
     def predict_rows(self, rows: Ints) -> Floats:
         return self.predict_proba(self.task.table.values[rows])
@@ -56,3 +64,10 @@ class Learner(ABC):
     def is_linear(cls, options: Any) -> bool:
         """A simulated expert answers from a model of the same family."""
         return False
+
+
+def decide(probabilities: Floats, positive: int, threshold: float | None) -> Ints:
+    """The likeliest class; or with a threshold, the positive one of two if it is above that."""
+    if threshold is None:
+        return probabilities.argmax(axis=1)
+    return np.where(probabilities[:, positive] > threshold, positive, 1 - positive)

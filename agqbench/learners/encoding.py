@@ -30,32 +30,16 @@ class OneHot(NamedTuple):
         return self.pattern_of[filled[:, self.position].astype(np.intp)]
 
 
-class Standardizer:
-    """Gives each attribute mean 0 and variance 1 over a table, and puts a missing value at 0.
+class Encoding:
+    """Plain arrays that turn attributes into z-scores and one-hot columns."""
 
-    A numeric or two-valued attribute is one column of z-scores. A wider one is one-hot, and its
-    columns share the variance of 1: z-scoring each would give rare categories huge values.
-    """
-
-    def __init__(self, table: Table) -> None:
-        wide = table.arities > 2
-        share = _INDICATOR_BUDGET // max(int(wide.sum()), 1)
-        most = min(MOST_INDICATORS, max(share, _FEWEST_INDICATORS))
-        widths = np.where(wide, np.minimum(table.arities, most), 1)
-        self.starts: Ints = np.concatenate([[0], widths.cumsum()])
+    def __init__(
+        self, starts: Ints, one_hots: list[OneHot], fills: Floats, means: Floats, slopes: Floats
+    ) -> None:
+        self.starts, self.width = starts, int(starts[-1])
         """Attribute j has the columns from `starts[j]` up to `starts[j + 1]`."""
-        self.width = int(self.starts[-1])
-        self.one_hots = [
-            _one_hot(table, at, slice(*self.starts[at : at + 2].tolist()))
-            for at in np.flatnonzero(wide).tolist()
-        ]
-        summary = np.zeros((len(wide), 5))
-        summary[wide, 0] = table.arities[wide]
-        for position in np.flatnonzero(~wide):
-            summary[position] = _summary(table.values[:, position])
-        self._fills, self._means, self._slopes, lows, highs = summary.T.copy()
-        self.ends: Floats = self._z_scores(np.array([lows, highs]))
-        """The lowest and the highest z-score of each attribute that is one column."""
+        self.one_hots = one_hots
+        self.fills, self.means, self.slopes = fills, means, slopes
 
     def __call__(self, values: Floats) -> Floats:
         design = np.empty((len(values), self.width))
@@ -67,7 +51,7 @@ class Standardizer:
 
     def times(self, values: Floats, weights: Floats) -> Floats:
         """`self(values) @ weights` for a matrix of weights, without building the columns."""
-        slopes = weights[self.starts[:-1]] * self._slopes[:, np.newaxis]
+        slopes = weights[self.starts[:-1]] * self.slopes[:, np.newaxis]
         effects = [each.patterns @ weights[each.columns] for each in self.one_hots]
         products = np.empty((len(values), weights.shape[1]))
         with np.errstate(over="ignore", invalid="ignore"):
@@ -75,7 +59,7 @@ class Standardizer:
                 products[rows] = filled @ slopes
                 for one_hot, effect in zip(self.one_hots, effects, strict=True):
                     products[rows] += effect[one_hot.patterns_in(filled)]
-            products -= self._means @ slopes
+            products -= self.means @ slopes
         if not np.isfinite(products).all():
             overflowed = ~np.isfinite(products).all(axis=1)
             products[overflowed] = self(values[overflowed]) @ weights
@@ -83,7 +67,7 @@ class Standardizer:
 
     def _z_scores(self, filled: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            halves = (filled / 2 - self._means / 2) * self._slopes
+            halves = (filled / 2 - self.means / 2) * self.slopes
             return np.clip(2 * halves, -_FARTHEST, _FARTHEST)
 
     def _filled(self, values: Floats) -> Iterator[tuple[slice, Floats]]:
@@ -92,7 +76,34 @@ class Standardizer:
         for start in range(0, len(values), step):
             rows = slice(start, start + step)
             gaps = np.isnan(values[rows])
-            yield rows, np.where(gaps, self._fills, values[rows]) if gaps.any() else values[rows]
+            yield rows, np.where(gaps, self.fills, values[rows]) if gaps.any() else values[rows]
+
+
+class Standardizer(Encoding):
+    """Gives each attribute mean 0 and variance 1 over a table, and puts a missing value at 0.
+
+    A numeric or two-valued attribute is one column of z-scores. A wider one is one-hot, and its
+    columns share the variance of 1: z-scoring each would give rare categories huge values.
+    """
+
+    def __init__(self, table: Table) -> None:
+        wide = table.arities > 2
+        share = _INDICATOR_BUDGET // max(int(wide.sum()), 1)
+        most = min(MOST_INDICATORS, max(share, _FEWEST_INDICATORS))
+        widths = np.where(wide, np.minimum(table.arities, most), 1)
+        starts = np.concatenate([[0], widths.cumsum()])
+        one_hots = [
+            _one_hot(table, at, slice(*starts[at : at + 2].tolist()))
+            for at in np.flatnonzero(wide).tolist()
+        ]
+        summary = np.zeros((len(wide), 5))
+        summary[wide, 0] = table.arities[wide]
+        for position in np.flatnonzero(~wide):
+            summary[position] = _summary(table.values[:, position])
+        fills, means, slopes, lows, highs = summary.T.copy()
+        super().__init__(starts, one_hots, fills, means, slopes)
+        self.ends: Floats = self._z_scores(np.array([lows, highs]))
+        """The lowest and the highest z-score of each attribute that is one column."""
 
 
 def _summary(column: Floats) -> tuple[float, float, float, float, float]:

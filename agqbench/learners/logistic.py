@@ -8,7 +8,7 @@ from pydantic import Field
 from scipy.special import expit, softmax
 
 from agqbench.data.table import Table
-from agqbench.learners.encoding import Standardizer, with_intercept
+from agqbench.learners.encoding import Encoding, Standardizer, with_intercept
 from agqbench.learners.models import ClassShares, Model, Probe
 from agqbench.support.arrays import Floats, Ints
 
@@ -25,7 +25,7 @@ _MOST_LBFGS_STEPS = 5_000
 
 @dataclass(frozen=True, eq=False)
 class LogisticModel:
-    standardize: Standardizer
+    standardize: Encoding
     weights: Floats
     """A column for each class seen; for two, one column: the log-odds of the second."""
     intercepts: Floats

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self, overload
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from agqbench.data.frames import to_table
-from agqbench.data.labels import require_class
+from agqbench.data.frames import to_table, with_names
+from agqbench.data.labels import class_array, require_class
 from agqbench.data.python_inputs import task_from_python
 from agqbench.data.task import Task
 from agqbench.loop.carry_over import SetAside, carry_over
@@ -97,7 +97,7 @@ class ActiveLearner:
     @cached_property
     def classes_(self) -> NDArray[Any]:
         """The classes in their own type, in the order of `predict_proba`'s columns."""
-        return pd.Series(self.task.labels.typed_classes, dtype=object).infer_objects().to_numpy()
+        return class_array(self.task.labels.typed_classes)
 
     @property
     def steps(self) -> list[Step]:
@@ -254,11 +254,7 @@ class ActiveLearner:
 
     def predict_proba(self, X: Any) -> Floats:
         """A DataFrame's columns are found by name, and an array's by position."""
-        if isinstance(X, np.ndarray | list) and np.ndim(X) == 2:
-            X, names = pd.DataFrame(X, copy=False), self.task.table.names
-            if X.shape[1] != len(names):
-                raise AgqbenchError(f"X has {X.shape[1]} columns, not {len(names)}.")
-            X.columns = names
+        X = with_names(X, self.task.table.names)
         return self.probabilities(to_table(X, self.problem.table.attributes).values)
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -283,6 +279,15 @@ class ActiveLearner:
             self._ledger.require_all_of(saved, journal)
             journal.update(self.setup, self.task)
             self._ledger.copy_to(journal, saved)
+
+    @one_thread()
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write the model alone to a file of plain data, for `load_model` and `predict`."""
+        from agqbench.export.exporting import to_model_file  # Only an export needs every learner.
+
+        recipe, edges = self.setup.recipe, self.setup.edges
+        model_file = to_model_file(self.task, recipe, edges, self.strategy, self.history)
+        model_file.write(Path(path).expanduser())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, trust_code: bool = False) -> Self:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from pydantic_core import from_json, to_json
 
 from agqbench import __version__
+from agqbench.data.labels import plain
 from agqbench.data.task import Task
 from agqbench.loop.rows import RowRecord
 from agqbench.loop.setup import Setup
@@ -21,7 +22,6 @@ from agqbench.loop.snapshot import (
     have_same_lines,
     options_behind,
     packed,
-    plain,
     task_from_lines,
     task_lines,
 )

@@ -7,8 +7,9 @@ from typing import Any
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from agqbench.data.equal_width import Edges, find_edges
+from agqbench.data.labels import plain
 from agqbench.data.task import Task, TaskOptions
-from agqbench.loop.snapshot import Fields, plain
+from agqbench.loop.snapshot import Fields
 from agqbench.questions.query import Kind
 from agqbench.strategies.binned import Binning
 from agqbench.strategies.registry import Recipe

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from agqbench.data.labels import UNKNOWN, Labels, is_against_the_rest, yes_class
+from agqbench.data.labels import UNKNOWN, Labels, is_against_the_rest, plain, yes_class
 from agqbench.data.table import Attribute, Table
 from agqbench.data.task import Task, TaskOptions
 from agqbench.support.arrays import Floats
-from agqbench.support.text import as_text
 
 Fields = dict[str, Any]
 """One line of a journal."""
@@ -88,12 +87,6 @@ def have_same_lines(one: Task, other: Task) -> bool:
         and np.array_equal(one.labels.codes, other.labels.codes)
         and np.array_equal(one.table.values, other.table.values, equal_nan=True)
     )
-
-
-def plain(value: object) -> object:
-    """A value in its own type where JSON has that type, and otherwise as text."""
-    value = value.item() if isinstance(value, np.generic) else value
-    return value if value is None or isinstance(value, int | float) else as_text(value)
 
 
 def _summary(task: Task) -> Fields:

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from agqbench.data.labels import Labels
+from agqbench.learners.base import decide
 from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.learners.examples import RidgeLearner
 from agqbench.learners.logistic import Ridge
@@ -49,10 +50,7 @@ class Pool(Uncertainty):
         return np.abs(probabilities[:, self.problem.labels.focus] - self.options.threshold)
 
     def decide(self, probabilities: Floats) -> Ints:
-        if self.options.threshold is None:
-            return super().decide(probabilities)
-        positive = self.problem.labels.focus
-        return np.where(probabilities[:, positive] > self.options.threshold, positive, 1 - positive)
+        return decide(probabilities, self.problem.labels.focus, self.options.threshold)
 
     @classmethod
     def check(cls, options: Any, labels: Labels) -> None:

@@ -44,9 +44,6 @@ class LinearLearner(Learner):
     @abstractmethod
     def add(self, row: Floats, free: Bools, yes: bool, is_label: bool) -> None: ...
 
-    @abstractmethod
-    def positive_share(self, values: Floats) -> Floats: ...
-
     def columns(self, values: Floats) -> Floats:
         return with_intercept(self.standardize(values))
 
@@ -60,10 +57,6 @@ class LinearLearner(Learner):
         free = np.zeros(len(values), dtype=bool) if is_label else np.isnan(values)
         self.add(self.columns(values[np.newaxis])[0], free, yes, is_label)
         return 0
-
-    def predict_proba(self, values: Floats) -> Floats:
-        share = self.positive_share(values)
-        return np.column_stack([1 - share, share] if self.task.labels.focus else [share, 1 - share])
 
     @classmethod
     def check(cls, query: Query, task: Task) -> None:

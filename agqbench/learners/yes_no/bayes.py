@@ -1,11 +1,13 @@
 """The learner of al-gqa-bayes: a Gaussian belief about a linear model's weights."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
 
 from agqbench.data.task import Task
+from agqbench.learners.encoding import Encoding, with_intercept
 from agqbench.learners.gaussian import Gaussian
 from agqbench.learners.yes_no.base import MOST_REFERENCE_ROWS, LinearLearner
 from agqbench.learners.yes_no.posterior import ANSWER_NOISE, LABEL_NOISE, Evidence, Posterior
@@ -16,6 +18,23 @@ _PRIOR_CORRELATION = 0.6
 """How far the prior expects attributes that move together to have like weights."""
 _INTERCEPT_VARIANCE = 4.0
 _ROWS_AT_ONCE = 4_096
+
+
+@dataclass(frozen=True, eq=False)
+class ProbitModel:
+    """The chance of the positive class, averaged over the belief about the weights."""
+
+    standardize: Encoding
+    belief: Gaussian
+    positive: int
+
+    def predict_proba(self, values: Floats) -> Floats:
+        shares = np.empty(len(values))
+        for start in range(0, len(values), _ROWS_AT_ONCE):
+            rows = with_intercept(self.standardize(values[start : start + _ROWS_AT_ONCE]))
+            deviations = np.sqrt(LABEL_NOISE + self.belief.variances(rows))
+            shares[start : start + _ROWS_AT_ONCE] = ndtr(self.belief.means(rows) / deviations)
+        return np.column_stack([1 - shares, shares] if self.positive else [shares, 1 - shares])
 
 
 class BayesLearner(LinearLearner):
@@ -30,13 +49,9 @@ class BayesLearner(LinearLearner):
         sign, noise = 1.0 if yes else -1.0, LABEL_NOISE if is_label else ANSWER_NOISE
         self.posterior.add(Evidence(*(np.array([each]) for each in (row, free, sign, noise))))
 
-    def positive_share(self, values: Floats) -> Floats:
-        belief, shares = self.posterior.belief, np.empty(len(values))
-        for start in range(0, len(values), _ROWS_AT_ONCE):
-            rows = self.columns(values[start : start + _ROWS_AT_ONCE])
-            deviations = np.sqrt(LABEL_NOISE + belief.variances(rows))
-            shares[start : start + _ROWS_AT_ONCE] = ndtr(belief.means(rows) / deviations)
-        return shares
+    @property
+    def model(self) -> ProbitModel:
+        return ProbitModel(self.standardize, self.posterior.belief, self.task.labels.focus)
 
     def _prior(self) -> Gaussian:
         size = min(len(self.task.table), MOST_REFERENCE_ROWS)

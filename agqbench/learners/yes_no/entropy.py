@@ -4,10 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from agqbench.data.task import Task
-from agqbench.learners.logistic import LEAST_RIDGE
+from agqbench.learners.logistic import LEAST_RIDGE, LogisticModel
 from agqbench.learners.yes_no.base import LinearLearner
 from agqbench.learners.yes_no.objective import Alphas, CornerSets, Objective
 from agqbench.support.arrays import Bools, Floats
@@ -29,9 +28,11 @@ class UniformLearner(LinearLearner):
         self.questions = self.questions.plus(self.levels.corners(row, free, self.weights), yes)
         self.weights = self.objective().minimum(self.weights).weights
 
-    def positive_share(self, values: Floats) -> Floats:
-        scores = self.standardize.times(values, self.weights[:-1, np.newaxis])
-        return expit(scores[:, 0] + self.weights[-1])
+    @property
+    def model(self) -> LogisticModel:
+        positive, weights = self.task.labels.focus, self.weights[:, np.newaxis]
+        seen = np.array([1 - positive, positive])
+        return LogisticModel(self.standardize, weights[:-1], weights[-1], seen, 2)
 
     def objective(self, candidates: int = 0) -> Objective:
         """Eq. 6 as it stands, with alpha2 as it will be once the `candidates` have joined."""

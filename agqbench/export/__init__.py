@@ -1,0 +1,1 @@
+"""A fitted model as a file of plain data. docs/model.md gives the format."""
