@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agqbench.interview.screen import percent
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.support.arrays import Bools, Floats, Ints
 
@@ -23,6 +24,12 @@ class Move(NamedTuple):
     """The share of rows whose predicted class changed."""
     shift: float
     """The probability that went from one class to another, on average over the rows."""
+
+    def __str__(self) -> str:
+        return (
+            f"Predictions changed for {percent(self.switched)} of rows; "
+            f"probabilities moved {100 * self.shift:.1f} points."
+        )
 
 
 def largest_change(before: Floats | Bools, after: Floats | Bools) -> float:
@@ -56,10 +63,11 @@ class Movement:
         self._calm_answers = self._calm_answers + 1 if change < CALM else 0
         return move
 
-    def restart(self) -> None:
-        """After an undo, which is no evidence of calm."""
-        self.measure()
+    def restart(self) -> Move:
+        """After a correction, which is no evidence of calm."""
+        move = self.measure()
         self._calm_answers = 0
+        return move
 
     @property
     def has_settled(self) -> bool:

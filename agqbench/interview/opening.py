@@ -11,13 +11,12 @@ from agqbench.data.column import Column
 from agqbench.data.file_inputs import task_from_file
 from agqbench.data.files import WORKBOOKS, read_raw
 from agqbench.data.labels import UNKNOWN, is_against_the_rest
-from agqbench.data.options import ROLE_OPTIONS
+from agqbench.data.options import COLUMN_OPTIONS
 from agqbench.data.raw import RawTable
 from agqbench.data.roles import Role
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Attribute, Table
 from agqbench.data.task import Task, TaskOptions
-from agqbench.interview.conversation import Conversation
 from agqbench.interview.screen import Screen, by_class
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.journal import Journal
@@ -29,9 +28,9 @@ from agqbench.support.text import as_text, counted, listed
 _CATEGORIES_NAMED = 4
 
 
-def interview(
+def open_interview(
     screen: Screen, path: Path, journal: Journal, setup: Setup, given: Mapping[str, Any]
-) -> None:
+) -> tuple[ActiveLearner, RawTable]:
     """`given` holds the reading options of this run, None where the journal's stay in force."""
     _show_remembered(screen, setup.reading, given)
     raw, task = _read(path, setup.reading, given)
@@ -49,8 +48,10 @@ def interview(
         _show_still_stored(screen, before, task)
     if journal.entries:
         screen.say(f"Going on from {counted(learner.answers, 'answer')}.")
+    if waiting := len(learner.out):
+        screen.say(f"Out in a questionnaire, and not asked here: {counted(waiting, 'question')}.")
     show_notices(screen, learner)
-    Conversation(screen, raw, learner).run()
+    return learner, raw
 
 
 def _read(path: Path, options: TaskOptions, given: Mapping[str, Any]) -> tuple[RawTable, Task]:
@@ -59,7 +60,7 @@ def _read(path: Path, options: TaskOptions, given: Mapping[str, Any]) -> tuple[R
     raw = read_raw(path, options.model_copy(update={"sheet": sheet}))
     present = {
         key: [name for name in getattr(options, key) if find_column(name, raw.names)]
-        for key in ROLE_OPTIONS
+        for key in COLUMN_OPTIONS
         if given.get(key) is None
     }
     with within(path):
@@ -71,8 +72,7 @@ def _show_reading(screen: Screen, raw: RawTable, task: Task, used: Table) -> Non
     screen.say(f"{raw.path}: {counted(len(table), 'row')}, {counted(len(names), 'column')}", "bold")
     readings = {name: f"left out: {reason}" for name, reason in task.left_out.items()}
     readings |= dict.fromkeys(table.names, "left out: the same in every row")
-    for attribute, column in zip(used.attributes, used.values.T, strict=True):
-        readings[attribute.name] = _reading(attribute, column)
+    readings |= column_readings(used)
     readings[str(task.target)] = "the target"
     screen.grid([["column", *names], ["read as", *(readings[name] for name in names)]], 2)
     unknown, *known = np.bincount(labels.codes - UNKNOWN, minlength=len(labels.classes) + 1)
@@ -89,11 +89,12 @@ def _show_remembered(screen: Screen, options: TaskOptions, given: Mapping[str, A
     flags = []
     for key in options.model_dump(exclude_defaults=True):
         value = getattr(options, key)
+        flag = key.replace("_", "-")
         names = value if isinstance(value, tuple) else [value]
         if given.get(key) is None and isinstance(value, bool):
             flags.append(f"--{key}" if value else f"--no-{key}")
         elif given.get(key) is None:
-            flags.append(f"--{key} {shlex.quote(','.join(map(as_text, names)))}")
+            flags.append(f"--{flag} {shlex.quote(','.join(map(as_text, names)))}")
     if flags:
         screen.say(f"As last time: {' '.join(flags)}. An empty value ('') takes one back.")
 
@@ -114,10 +115,21 @@ def show_notices(screen: Screen, learner: ActiveLearner) -> None:
         screen.say(f"    Does not apply: {reason}", "yellow")
 
 
+def column_readings(table: Table) -> dict[str, str]:
+    """What each column holds, in a few words."""
+    columns = zip(table.attributes, table.values.T, strict=True)
+    return {attribute.name: _reading(attribute, column) for attribute, column in columns}
+
+
 def _reading(attribute: Attribute, column: Floats) -> str:
     gaps = np.count_nonzero(np.isnan(column))
-    missing = f"; {gaps:,} missing" if gaps else ""
+    more = f"; {gaps:,} missing" if gaps else ""
+    if attribute.is_avoided:
+        more += "; never asked about"
+    if attribute.is_date:
+        first, last = attribute.decode(np.nanmin(column)), attribute.decode(np.nanmax(column))
+        return f"dates from {first} to {last}{more}"
     if attribute.categories is None:
-        return f"numbers from {np.nanmin(column):.8g} to {np.nanmax(column):.8g}{missing}"
-    named, more = attribute.categories[:_CATEGORIES_NAMED], attribute.categories[_CATEGORIES_NAMED:]
-    return f"categories: {', '.join(named)}{f' and {len(more):,} more' if more else ''}{missing}"
+        return f"numbers from {np.nanmin(column):.8g} to {np.nanmax(column):.8g}{more}"
+    named, rest = attribute.categories[:_CATEGORIES_NAMED], attribute.categories[_CATEGORIES_NAMED:]
+    return f"categories: {', '.join(named)}{f' and {len(rest):,} more' if rest else ''}{more}"

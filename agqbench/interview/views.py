@@ -1,79 +1,61 @@
-"""What an interview shows: each question, and what was learned."""
+"""What the terminal shows of an interview: each question, the answers, and what was learned."""
 
-from dataclasses import replace
-
-import numpy as np
-import pandas as pd
-
-from agqbench.data.raw import RawTable
-from agqbench.data.roles import Role
-from agqbench.data.task import Task
 from agqbench.interview.checking import check_report
+from agqbench.interview.core import NOT_MEASURED, Interview
 from agqbench.interview.rules import summarize
 from agqbench.interview.screen import Screen
 from agqbench.loop.active_learner import ActiveLearner
-from agqbench.questions.query import Kind, Query
-from agqbench.support.arrays import Ints
-from agqbench.support.text import as_text, counted
-
-_EXAMPLE_ROWS = 4
+from agqbench.loop.steps import Purpose, Step
+from agqbench.questions.query import Kind
+from agqbench.support.text import counted
 
 
-def show_question(screen: Screen, raw: RawTable, problem: Task, query: Query, number: int) -> None:
+def said(step: Step) -> str:
+    return "I don't know" if step.answer is None else str(step.answer)
+
+
+def show_progress(screen: Screen, interview: Interview, step: Step) -> None:
     screen.say()
-    if query.kind is Kind.ROW_SHARE and query.row is not None:
-        screen.say(f"Question {number}. {replace(query, conditions=())}", "bold")
-        _show_record(screen, raw, problem, query.row)
+    if progress := interview.progress(step.purpose):
+        what = "Check row" if step.purpose is Purpose.CHECK else "This is"
+        screen.say(f"{what} {progress.done + 1:,} of {progress.planned:,}.", "dim")
+
+
+def show_question(screen: Screen, interview: Interview, step: Step) -> None:
+    card, title = interview.card(step), f"Question {interview.number(step)}."
+    # Strategies that ask only for labels spell each row out, so that a log tells them apart.
+    spells_out = step.purpose is Purpose.TEACH and step.query.kind is Kind.LABEL
+    if card.is_record and not spells_out:
+        screen.say(f"{title} {card.sentence}", "bold")
+        screen.grid(list(zip(*card.columns, strict=True)), 2)  # A wide table loses no column.
         return
-    screen.say(f"Question {number}. {query}", "bold")
-    source = np.array([] if query.row is None else [query.row], dtype=np.intp)
-    rows = query.kind.form.rows(query, problem.table)
-    drawn = problem.rng("examples", number).choice(rows, min(len(rows), _EXAMPLE_ROWS), False)
-    shown = pd.unique(np.concatenate([source, np.sort(drawn)]))[:_EXAMPLE_ROWS]
-    ending = ", such as:" if len(rows) > len(shown) else ":" if len(shown) else "."
-    screen.say(f"It covers {len(rows):,} of {counted(len(problem.table), 'row')}{ending}")
-    if len(shown):
-        _show_rows(screen, raw, problem, query, shown)
-        _explain_values(screen, raw, query, shown[0])
+    screen.say(f"{title} {card.query}", "bold")
+    ending = ", such as:" if card.covers > card.shown else ":" if card.shown else "."
+    screen.say(f"{card.extent}{ending}")
+    if card.shown:
+        screen.grid(card.columns, 1 + len(interview.learner.task.identifiers))
+    for note in card.notes:
+        screen.say(note)
 
 
-def show_rules(screen: Screen, learner: ActiveLearner) -> None:
+def show_answers(screen: Screen, interview: Interview) -> None:
+    steps = interview.answered
+    columns = [
+        ["id", *(str(step.id) for step in steps)],
+        ["answer", *map(said, steps)],
+        ["question", *map(interview.summary, steps)],
+    ]
+    screen.grid(columns, len(columns))
+
+
+def show_closing(screen: Screen, learner: ActiveLearner) -> None:
     summary = summarize(learner)
+    screen.say()
     screen.say(summary.heading, "bold")
     for rule in summary.rules:
         screen.say(f"  {rule}")
     if summary.note:
         screen.say(summary.note)
-    for line in check_report(learner) or ["How often the model is right has not been measured."]:
+    screen.say(f"The model rests on {counted(learner.answers, 'answer')}.")
+    for line in check_report(learner) or [NOT_MEASURED]:
         screen.say(line)
-
-
-def _show_record(screen: Screen, raw: RawTable, task: Task, row: int) -> None:
-    """A column a line, so that a wide table loses none."""
-    names, cells = zip(*_columns(raw, task, [], np.array([row])), strict=True)
-    screen.grid([names, cells], 2)
-
-
-def _show_rows(screen: Screen, raw: RawTable, task: Task, query: Query, rows: Ints) -> None:
-    asked = [condition.attribute for condition in query.conditions]
-    screen.grid(_columns(raw, task, asked, rows), 1 + len(task.identifiers))
-
-
-def _columns(raw: RawTable, task: Task, asked: list[str], rows: Ints) -> list[list[str]]:
-    """As the user wrote them, each under its name: the IDs first, then those `asked` about."""
-    cells = raw.cells.iloc[rows]
-    columns = [[raw.line_word, *map(str, raw.lines[rows])]]
-    for name in dict.fromkeys([*task.identifiers, *asked, *raw.names]):
-        if name != task.target and task.left_out.get(name) is not Role.IGNORED:
-            texts = cells[name].astype(object).fillna("").map(as_text)
-            columns.append([name, *map(str.strip, texts)])
-    return columns
-
-
-def _explain_values(screen: Screen, raw: RawTable, query: Query, row: int) -> None:
-    """Beside cells such as 14%, a bound of 0.1 would be taken for 0.1%."""
-    for name, _, value in query.conditions:
-        if isinstance(value, bool):
-            screen.say(f"In {name}, 1 is read as yes and 0 as no.")
-        elif isinstance(value, float) and value and "%" in str(raw.cells[name].iloc[row]):
-            screen.say(f"In {name}, {as_text(value)} means {100 * value:g}%.")

@@ -21,14 +21,18 @@ from agqbench.loop.journal import Journal
 from agqbench.loop.ledger import Ledger
 from agqbench.loop.setup import Setup, method_change
 from agqbench.loop.steps import Purpose, Step
-from agqbench.questions.query import Answer, Exchange, Kind, Query
+from agqbench.questions.phrases import says_dont_know
+from agqbench.questions.query import Exchange, Kind, Query
 from agqbench.strategies.base import Strategy
+from agqbench.strategies.registry import Recipe
 from agqbench.support import limits
 from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.threads import one_thread
 
 _ROUNDING = 1e-4
+_READING_OPTIONS = {"avoid", "dates", "date_order"}
+"""A user's strategy with an option of such a name keeps it."""
 
 
 class ActiveLearner:
@@ -37,7 +41,8 @@ class ActiveLearner:
     `y` holds the labels known so far: one a row with None or NaN in the gaps, or a Series or dict
     keyed by X's index. `classes` names classes that it does not show, and `positive` makes the task
     that class against the rest. Other keywords are options of the strategy, by default `region`.
-    Every strategy takes `bins`, which cuts each numeric column into that many ranges.
+    Every strategy takes `bins`, which cuts each numeric column into that many ranges, `dates`,
+    the columns to read as dates, and `avoid`, those that the model uses but no question does.
 
     With a `journal`, each answer is on disk before it is learned from. The answers already there
     are taken up, and so is every argument after `y` that is not given again.
@@ -59,6 +64,9 @@ class ActiveLearner:
             raise AgqbenchError(f"`classes` takes a list of classes, not the text {classes!r}.")
         opened = None if journal is None else Journal(journal)
         reading = {"classes": None if classes is None else tuple(classes), "positive": positive}
+        for key in options.keys() & _READING_OPTIONS:
+            if not (strategy and Recipe(strategy).has_option(key)):
+                reading[key] = options.pop(key)
         setup = (opened.setup if opened else Setup()).updated(strategy, options, seed, reading)
         self._start(task_from_python(X, y, setup.reading), setup)
         if opened:
@@ -169,16 +177,17 @@ class ActiveLearner:
             batch = [] if (query := self.strategy.ask()) is None else [query]
         else:
             self.setup.recipe.check_batches()
-            batch = self.strategy.ask_batch(int(n or 1), [self._named(each) for each in out])
-        batch = [self._named(each) for each in batch]
+            batch = self.strategy.ask_batch(int(n or 1), [self.named(each) for each in out])
+        batch = [self.named(each).without_avoided(self.problem.table) for each in batch]
         self._asked.update(batch)
         batch = [self._typed(each) for each in batch]
         return batch if n else next(iter(batch), None)
 
     def tell(self, query: Query, answer: object, *, expert: str | None = None) -> bool:
         """Learn from an answer, and say whether it counts on the learning curve."""
-        step = self._step_for(query)
-        return self._take(self._answered(step, step.query.accept(answer, self._classes), expert))
+        if answer is None:
+            raise AgqbenchError("None is not an answer. `skip` leaves a question open.")
+        return self._take(self._answered(self._step_for(query), answer, expert))
 
     def skip(self, query: Query, *, expert: str | None = None) -> None:
         self._take(self._answered(self._step_for(query), None, expert))
@@ -195,16 +204,29 @@ class ActiveLearner:
         self._ledger.put(*steps)
         return steps
 
+    def check_steps(self, weights: Mapping[int, float]) -> list[Step]:
+        """Questions for the class of these rows, as `send_checks` would record them."""
+        queries = {row: Query.from_row(Kind.LABEL, self.problem.table, row) for row in weights}
+        return [
+            self._check_step(step_id, queries[row], weight)
+            for step_id, (row, weight) in enumerate(weights.items(), self.next_id)
+        ]
+
     def send_checks(self, weights: Mapping[int, float], *, expert: str | None = None) -> list[Step]:
-        """Likewise for the class of each of these rows. No question is made from them any more."""
-        steps, earlier = [], [step.query for step in self.all_steps]
-        for step_id, (row, weight) in enumerate(weights.items(), self.next_id):
-            query = Query.from_row(Kind.LABEL, self.problem.table, row)
-            query.kind.form.check_new(query, self.problem, earlier)
-            steps.append(Step(step_id, query, None, expert, Purpose.CHECK, float(weight), True))
+        """Hold check rows as out. No question is made from them any more."""
+        steps = [step._replace(expert=expert) for step in self.check_steps(weights)]
         self._ledger.put(*steps)
         self._withhold_checks(self.strategy)
         return steps
+
+    def tell_check(
+        self, query: Query, weight: float, answer: object, *, expert: str | None = None
+    ) -> None:
+        """Record a check row with its class, or with None if the expert does not know it."""
+        self._ledger.put(
+            self._answered(self._check_step(self.next_id, query, weight), answer, expert)
+        )
+        self._withhold_checks(self.strategy)
 
     def change(self, step_id: int, answer: object, *, expert: str | None = None) -> bool:
         """Correct an answer, or give one to a question that is out. None skips the question.
@@ -212,8 +234,7 @@ class ActiveLearner:
         Says whether that changed anything.
         """
         before = self.step(step_id)
-        accepted = None if answer is None else before.query.accept(answer, self._classes)
-        step = self._answered(before, accepted, expert)
+        step = self._answered(before, answer, expert)
         if step == before:
             return False
         if step.teaches and before.is_out:
@@ -345,11 +366,7 @@ class ActiveLearner:
     def _lessons_out(self) -> list[Step]:
         return [step for step in self.out if step.purpose is Purpose.TEACH]
 
-    @property
-    def _classes(self) -> tuple[str, ...]:
-        return self.task.labels.classes
-
-    def _named(self, query: Query) -> Query:
+    def named(self, query: Query) -> Query:
         """Strategies and journals know a class by its name, whatever its type in Python."""
         if not isinstance(query, Query):
             raise AgqbenchError(f"expected a Query, as `ask` gives, not {query!r:.60}.")
@@ -364,7 +381,7 @@ class ActiveLearner:
         return replace(query, about=labels.typed_classes[labels.classes.index(query.about)])
 
     def _checked(self, query: Query) -> Query:
-        query = self._named(query)
+        query = self.named(query)
         self.setup.recipe.check(query, self.problem)
         if query.is_case or query not in self._asked:
             query.kind.form.check_new(query, self.problem, [step.query for step in self.steps])
@@ -372,12 +389,19 @@ class ActiveLearner:
 
     def _step_for(self, query: Query) -> Step:
         """The one that is out with this question, or else a new one."""
-        query = self._named(query)
+        query = self.named(query)
         sent = next((step for step in self._lessons_out() if step.query == query), None)
         return sent or Step(self.next_id, self._checked(query), None)
 
-    @staticmethod
-    def _answered(step: Step, answer: Answer | None, expert: str | None) -> Step:
+    def _check_step(self, step_id: int, query: Query, weight: float) -> Step:
+        query.kind.form.check(query, self.problem)
+        query.kind.form.check_new(query, self.problem, [step.query for step in self.all_steps])
+        return Step(step_id, query, None, None, Purpose.CHECK, float(weight), is_out=True)
+
+    def _answered(self, step: Step, given: object, expert: str | None) -> Step:
+        classes = self.task.labels.classes
+        is_skip = given is None or (isinstance(given, str) and says_dont_know(given, classes))
+        answer = None if is_skip else step.query.accept(given, classes)
         name = step.expert if expert is None else str(expert)
         return step._replace(answer=answer, expert=name, is_out=False)
 

@@ -28,7 +28,7 @@ class Step(NamedTuple):
     expert: str | None = None
     purpose: Purpose = Purpose.TEACH
     weight: float = 1.0
-    """How many of the table's rows a check row stands for."""
+    """Of a check row: its chance in an even draw, over the chance that it had."""
     is_out: bool = False
     """Whether the question was handed out, and waits for its answer."""
 

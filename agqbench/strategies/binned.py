@@ -121,6 +121,7 @@ class Binned(Strategy):
     def __init__(self, problem: Task, binning: Binning, inner: Strategy) -> None:
         super().__init__(problem, inner.options)
         self.inner, self._binning = inner, binning
+        self.in_pool = inner.in_pool
 
     def ask(self) -> Query | None:
         query = self.inner.ask()

@@ -94,11 +94,14 @@ class Recipe:
     @cached_property
     def _given_bins(self) -> dict[str, Any]:
         """Empty if a user's class takes an option of that name: it keeps it."""
-        known = self.strategy.Options
-        takes_any_key = known.model_config.get("extra") == "allow" and self.name not in STRATEGIES
-        if "bins" not in self.given or "bins" in known.model_fields or takes_any_key:
+        if "bins" not in self.given or self.has_option("bins"):
             return {}
         return {"bins": self.given["bins"]}
+
+    def has_option(self, key: str) -> bool:
+        known = self.strategy.Options
+        takes_any_key = known.model_config.get("extra") == "allow" and self.name not in STRATEGIES
+        return key in known.model_fields or takes_any_key
 
     def start(self, problem: Task) -> Strategy:
         """The strategy before any answer."""

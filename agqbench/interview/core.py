@@ -1,0 +1,196 @@
+"""An interview, whatever shows it: which question is next, and what becomes of an answer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from agqbench.data.labels import UNKNOWN
+from agqbench.data.raw import RawTable
+from agqbench.interview.cards import Card, make_card
+from agqbench.interview.checking import draw_check_rows
+from agqbench.interview.movement import CALM, CALM_ANSWERS, Move, Movement
+from agqbench.loop.active_learner import ActiveLearner
+from agqbench.loop.steps import Purpose, Step
+from agqbench.questions.query import Answer, Kind, Query
+from agqbench.questions.typed_rule import parse_rule
+from agqbench.support.errors import AgqbenchError
+
+SETTLED = (
+    f"The predictions have settled: each of the last {CALM_ANSWERS} answers changed every class "
+    f"by under {CALM:.0%} of its size. This is a good time to stop"
+)
+NOT_MEASURED = "How often the model is right has not been measured."
+
+
+class Agenda(NamedTuple):
+    """What one sitting is to ask: questions first, then check rows."""
+
+    questions: int | None = None
+    """None for as many as the expert cares to answer, unless there are rows to check."""
+    checks: int = 0
+    expert: str | None = None
+
+    @property
+    def lessons(self) -> int | None:
+        return 0 if self.questions is None and self.checks else self.questions
+
+
+class Progress(NamedTuple):
+    done: int
+    planned: int
+
+
+class AlreadyAnswered(AgqbenchError):
+    """An answer is never counted twice, and never replaced unasked."""
+
+    def __init__(self, step: Step, answer: Answer | None) -> None:
+        said = "was skipped" if step.answer is None else f"has the answer {step.answer}"
+        super().__init__(f"this question already {said}.")
+        self.step, self.agrees = step, answer == step.answer
+
+
+class Interview:
+    def __init__(self, learner: ActiveLearner, raw: RawTable, agenda: Agenda) -> None:
+        self.learner, self.raw, self.agenda = learner, raw, agenda
+        self.classes = learner.problem.labels.classes
+        self.move: Move | None = None
+        """How far the last answer moved the predictions, if the model learned from it."""
+        self._asked: dict[int, Purpose] = {}
+        """The steps of this sitting that count towards its agenda."""
+        self._movement = Movement(learner)
+        self._question: Step | None = None
+
+    def question(self) -> Step | None:
+        """The one to ask now. It stays the same until a step is recorded, changed or dropped."""
+        self._question = self._question or self._next_lesson() or self._next_check()
+        return self._question
+
+    def card(self, step: Step) -> Card:
+        return make_card(self.raw, self.learner, step.query, self.number(step))
+
+    def summary(self, step: Step) -> str:
+        """Its question in one line."""
+        if not step.query.is_case:
+            return str(replace(step.query, target=self.learner.problem.target))
+        assert step.query.row is not None
+        names = [self.raw.place(step.query.row)]
+        for name, cells in self.learner.task.identifiers.items():
+            if not self.learner.setup.reading.avoids(name):
+                names.append(f"{name} {cells[step.query.row]}")
+        what = "Check row" if step.purpose is Purpose.CHECK else "A single case"
+        return f"{what}: {', '.join(names)}"
+
+    @property
+    def answered(self) -> list[Step]:
+        """With those that were skipped, in their order."""
+        return [step for step in self.learner.all_steps if not step.is_out]
+
+    def number(self, step: Step) -> int:
+        """Its place in the interview. Unlike its id, that leaves no gap for what was taken back."""
+        ids = [each.id for each in self.answered]
+        return 1 + (ids.index(step.id) if step.id in ids else len(ids))
+
+    def progress(self, purpose: Purpose) -> Progress | None:
+        planned = self.agenda.checks if purpose is Purpose.CHECK else self.agenda.lessons
+        done = list(self._asked.values()).count(purpose)
+        return None if planned is None else Progress(done, planned)
+
+    @property
+    def has_settled(self) -> bool:
+        return self.move is not None and self._movement.has_settled
+
+    @property
+    def ending(self) -> str:
+        """Why there is no `question`."""
+        if not any(map(self._wants, Purpose)):
+            return "That was the last question for now."
+        if UNKNOWN not in self.learner.problem.labels.codes:
+            return "There is nothing left to ask: the table gives every row's class."
+        if waiting := len(self.learner.out):
+            return f"There is nothing left to ask besides the {waiting:,} in a questionnaire."
+        return "There is nothing left to ask."
+
+    def answer(self, asked: Step, answer: Answer | None) -> Step:
+        """`asked` came from `question`, perhaps before other answers did. None skips it."""
+        step = self._record(asked, answer)
+        self._asked[step.id] = step.purpose
+        return step
+
+    def volunteer(self, rule: str) -> Step:
+        query, answer = parse_rule(rule, self.learner.problem, self.learner.setup.recipe.kinds)
+        return self._record(Step(0, query, None), answer)
+
+    @property
+    def takes_rules(self) -> bool:
+        return self.learner.setup.recipe.kinds != {Kind.LABEL}
+
+    def correct(self, step_id: int, answer: Answer | None) -> Step:
+        if self.learner.step(step_id).is_out:
+            raise AgqbenchError(f"question {step_id} is in a questionnaire, and has no answer yet.")
+        self.move = None
+        if self.learner.change(step_id, answer, expert=self.agenda.expert):
+            self._question = None
+            if self.learner.step(step_id).teaches:
+                self.move = self._movement.restart()
+        return self.learner.step(step_id)
+
+    def drop(self, step_id: int) -> Step:
+        step = self.learner.step(step_id)
+        self.learner.drop(step_id)
+        self._asked.pop(step_id, None)
+        self._question = None
+        self.move = self._movement.restart()
+        return step
+
+    def hand_out(self, write: Callable[[list[Step]], None]) -> list[Step]:
+        """The whole agenda at once, for `write` to put into a questionnaire."""
+        learner, (questions, checks, expert) = self.learner, self.agenda
+        steps = learner.send(learner.ask(questions), expert=expert) if questions else []
+        try:
+            if checks:
+                steps += learner.send_checks(draw_check_rows(learner, checks), expert=expert)
+            if not steps:
+                raise AgqbenchError(f"no questionnaire was written. {self.ending}")
+            write(steps)
+        except BaseException:  # Nobody would ever answer them.
+            for step in steps:
+                learner.drop(step.id)
+            raise
+        return steps
+
+    def _wants(self, purpose: Purpose) -> bool:
+        progress = self.progress(purpose)
+        return progress is None or progress.done < progress.planned
+
+    def _next_lesson(self) -> Step | None:
+        learner = self.learner
+        query = learner.ask() if self._wants(Purpose.TEACH) else None
+        return (
+            None
+            if query is None
+            else Step(learner.next_id, learner.named(query), None, is_out=True)
+        )
+
+    def _next_check(self) -> Step | None:
+        weights = draw_check_rows(self.learner, 1) if self._wants(Purpose.CHECK) else {}
+        return next(iter(self.learner.check_steps(weights)), None)
+
+    def _record(self, asked: Step, answer: Answer | None) -> Step:
+        learner, expert = self.learner, self.agenda.expert
+        if asked != self._question:
+            self._require_unanswered(asked.query, answer)
+        if asked.purpose is Purpose.CHECK:
+            learner.tell_check(asked.query, asked.weight, answer, expert=expert)
+        elif answer is None:
+            learner.skip(asked.query, expert=expert)
+        else:
+            learner.tell(asked.query, answer, expert=expert)
+        step, self._question = self.answered[-1], None
+        self.move = self._movement.measure() if step.teaches and answer else None
+        return step
+
+    def _require_unanswered(self, query: Query, answer: Answer | None) -> None:
+        for step in self.answered:
+            is_same_case = query.is_case and step.query.is_case and query.row == step.query.row
+            if is_same_case or step.query == query:
+                raise AlreadyAnswered(step, answer)

@@ -1,0 +1,1 @@
+"""The interview as a web page, made on the server."""
