@@ -72,7 +72,7 @@ class Resolved:
         """The user's source files that a trial runs."""
         roots = {each.__module__ for each in (*self.recipe.strategy.__mro__, *self.oracle.__mro__)}
         specs = [option for _, option in self.recipe.options if isinstance(option, ClassifierSpec)]
-        return own_code(roots | {spec.module for spec in specs if spec.module})
+        return own_code(roots | {module for spec in specs for module in spec.modules})
 
     def _own_digest(self, options: Any) -> str:
         """Only a user's class has options that name files."""

@@ -1,5 +1,6 @@
 """Classes named in a config: built-in ones by a short name, users' own as `module:Class`."""
 
+import inspect
 import re
 import site
 import sys
@@ -24,7 +25,7 @@ def split_path(path: str) -> tuple[str, str]:
 def load_class(
     what: str, name: str | type, built_in: Mapping[str, str], base: type = object
 ) -> Any:
-    found = _import_class(what, name, built_in) if isinstance(name, str) else name
+    found = import_named(what, name, built_in=built_in) if isinstance(name, str) else name
     if not (isinstance(found, type) and issubclass(found, base)):
         raise AgqbenchError(f"{name} must be a subclass of agqbench.{base.__name__}.")
     require_defined(found, sorted(getattr(found, "__abstractmethods__", ())))
@@ -37,15 +38,19 @@ def require_defined(plugin: type, lacking: list[str]) -> None:
         raise AgqbenchError(f"the class {plugin.__name__} is incomplete. Define {names}.")
 
 
-def _import_class(what: str, name: str, built_in: Mapping[str, str]) -> type:
-    module_name, class_name = split_path(built_in.get(name, name))
+def import_named(
+    what: str, name: str, sort: str = "class", built_in: Mapping[str, str] | None = None
+) -> Any:
+    """Whatever `module:name` is. `what` is its role, and `sort` what it is expected to be."""
+    built_in = built_in or {}
+    module_name, own_name = split_path(built_in.get(name, name))
     if not module_name:
         raise AgqbenchError(
             f"{unknown_name(what, name, built_in)} Name your own as 'module:Class'."
         )
     if module_name.endswith(".py"):
         raise AgqbenchError(
-            f"name a module, not a file: '{Path(module_name).stem}:{class_name}', with the file "
+            f"name a module, not a file: '{Path(module_name).stem}:{own_name}', with the file "
             "beside the config."
         )
     _check_not_shadowed(module_name.partition(".")[0])
@@ -56,11 +61,11 @@ def _import_class(what: str, name: str, built_in: Mapping[str, str]) -> type:
             f"cannot import {module_name!r} for the {what} {name!r} "
             f"({type(error).__name__}: {error}). Install it, or put it beside the config."
         ) from error
-    found = getattr(module, class_name, None)
-    if not isinstance(found, type):
-        classes = [key for key, value in vars(module).items() if isinstance(value, type)]
-        raise AgqbenchError(f"in {module_name}: {unknown_name('class', class_name, classes)}")
-    return found
+    if not hasattr(module, own_name):
+        is_of_sort = inspect.isclass if sort == "class" else inspect.isfunction
+        known = [key for key, value in vars(module).items() if is_of_sort(value)]
+        raise AgqbenchError(f"in {module_name}: {unknown_name(sort, own_name, known)}")
+    return getattr(module, own_name)
 
 
 def _check_not_shadowed(top: str) -> None:

@@ -87,9 +87,8 @@ def test_anchors_and_merges_work(load):
             "Did you mean 'logistic'",
         ),
         (
-            "datasets: [vote]\n"
-            "strategies: [{use: pool, learner: sklearn.neighbors.KNeighborsClassifier}]",
-            "takes no sample weights",
+            "datasets: [vote]\nstrategies: [{use: pool, learner: sklearn.svm.LinearSVC}]",
+            "gives no probabilities",
         ),
         (
             "datasets: [vote]\nstrategies: [{use: agq, oracle: {use: any}}]",
