@@ -22,7 +22,7 @@ from agqbench import BaggedC45Classifier, load_dataset
 from agqbench.data.sources import DatasetLoader
 from agqbench.data.task import Task
 from agqbench.experiment.config import DatasetEntry, load_config
-from agqbench.experiment.inputs import prepare_input
+from agqbench.experiment.inputs import prepare_input, read_files
 from agqbench.experiment.method import Method
 from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.trial import Simulation, Trial
@@ -72,7 +72,7 @@ def measure(entry: DatasetEntry, given: argparse.Namespace, classes: str) -> dic
     """Milliseconds a query, or a fit."""
     path = given.data_dir / f"{entry.name}.arff"
     entry = entry.model_copy(update={"missing": "impute"})  # The peers keep every row.
-    ready = prepare_input(entry, DatasetLoader().load(path))
+    ready = prepare_input(entry, read_files(entry, DatasetLoader()))
     assert ready.data is not None
     initial, every = ready.info.initial_rows, ready.info.rows - ready.info.test_rows
     split = SplitSpec(ready.info.test_rows, initial, impute=True)

@@ -67,6 +67,10 @@ def run(config: str, out: Path, **options: Any) -> None:
 
 def _summary(outcome: "Run") -> Iterator[str]:
     yield f"{outcome.manifest.name}: {outcome.computed:,} new trials in {outcome.folder}"
+    if outcome.continued:
+        yield f"  {outcome.continued:,} of them went on from stored trials"
+    if outcome.reused:
+        yield f"  {outcome.reused:,} others were taken from stored trials, with nothing to compute"
     for dataset in outcome.manifest.datasets:
         if dataset.rows_left_out:
             yield (

@@ -41,13 +41,18 @@ class DatasetLoader:
         target_may_be_numeric: bool = False,
     ) -> TypedColumns:
         """A `str` is a name in the catalogue or the data folder, and an `int` an OpenML id."""
-        options = options or ReadOptions()
+        return self.read(source, options or ReadOptions(), target_may_be_numeric)[1]
+
+    def read(
+        self, source: str | int | Path, options: ReadOptions, target_may_be_numeric: bool = False
+    ) -> tuple[RawTable, TypedColumns]:
+        """As `load`, with the cells as they are written too."""
         if isinstance(source, Path):
             raw = read_raw(source, options)
         else:
             raw, options = self._look_up(source, options)
         with within(source if isinstance(source, Path) else _name_of(source)):
-            return type_columns(raw, options, target_may_be_numeric=target_may_be_numeric)
+            return raw, type_columns(raw, options, target_may_be_numeric=target_may_be_numeric)
 
     def truth(self, source: str | int | Path, options: ReadOptions) -> Truth | None:
         """The function that made a data set's labels, where it is known and still applies."""
@@ -107,8 +112,8 @@ def load_dataset(
     """The features and the target of a catalogue name, an OpenML id or a file.
 
     Nominal columns and classes are categories. A target of amounts comes back as numbers.
-    `read_options` are `target`, `nominal`, `numeric`, `ignore`, `encoding`, `decimal`, `sheet`,
-    `header` and `classes`.
+    `read_options` are `target`, `nominal`, `numeric`, `dates`, `ignore`, `encoding`, `decimal`,
+    `date_order`, `sheet`, `header` and `classes`.
     """
     loader = DatasetLoader(Path(data_dir) if data_dir else None)
     options = ReadOptions.parse(read_options)

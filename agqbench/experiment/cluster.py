@@ -118,9 +118,8 @@ class _Cargo(WorkerPlugin):
         self.name = f"agqbench-{uuid.uuid4().hex}"
         self.data = {id(job.data): job.data for job in jobs}
         methods = {id(job.trial.method): job.trial.method for job in jobs}
-        modules = [
-            pair for each in methods.values() for pair in each.resolve().own_modules().items()
-        ]
+        users_of_code = [*(each.resolve() for each in methods.values()), *jobs[0].trial.metrics]
+        modules = [pair for each in users_of_code for pair in each.own_modules().items()]
         self.sources = {
             name: (path.stem == "__init__", path.read_bytes())
             for name, path in modules

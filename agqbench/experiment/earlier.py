@@ -1,6 +1,6 @@
 """What a folder holds from earlier runs, and what of that a new run takes out of view."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 
 from agqbench.experiment.config import DatasetEntry
@@ -51,12 +51,21 @@ def as_last_run(store: Store, entry: DatasetEntry) -> DatasetInfo | None:
     return None
 
 
-def departures(store: Store, earlier: Manifest, now: Manifest) -> Iterator[str]:
-    """A line for each reason that finished results leave the views."""
+def departures(
+    store: Store, earlier: Manifest, now: Manifest, carried: Container[tuple[str, str, int]]
+) -> Iterator[str]:
+    """A line for each reason that finished results leave the views.
+
+    `carried` has the data set, strategy and repeat of each trial that goes on under a new key.
+    """
     in_view = {series.key: series.repeats for series in now.series}
     leaving: dict[str, dict[str, list[str]]] = {}
     for series in earlier.series:
-        if any(in_view.get(series.key, 0) <= r < series.repeats for r in store.repeats(series.key)):
+        if any(
+            in_view.get(series.key, 0) <= repeat < series.repeats
+            and (series.dataset, series.strategy, repeat) not in carried
+            for repeat in store.repeats(series.key)
+        ):
             reason = (
                 "fewer repeats are asked for"
                 if series.key in in_view

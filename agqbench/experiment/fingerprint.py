@@ -3,21 +3,26 @@
 import ast
 import hashlib
 import json
+import random
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 
 from agqbench import __version__
 from agqbench.data.table import Table
 from agqbench.data.task import Task
 from agqbench.experiment.manifest import LIBRARIES
+from agqbench.learners.base import Learner
 from agqbench.learners.c45.units import magnification
+from agqbench.strategies.base import Strategy
+from agqbench.strategies.binned import Binned
 from agqbench.support.plugins import is_installed
 
 _PACKAGE = "agqbench"
@@ -46,6 +51,43 @@ def _in_tiny_units(table: Table) -> list[str]:
     return [
         name for name, cells in columns if magnification(np.unique(cells[~np.isnan(cells)])) > 1
     ]
+
+
+def own_digest(modules: Mapping[str, Path], options: Any, folder: Path | None, *more: Any) -> str:
+    """Of a user's modules, and of any file that a text among the options names."""
+    folders = [Path(), folder or Path()]
+    files = {file_digest(each, text) for text in _texts(options) for each in folders}
+    code = {name: source_digest(path) for name, path in modules.items()}
+    return digest(code, sorted(files - {""}), *more)
+
+
+def _texts(options: Any) -> Iterator[str]:
+    if isinstance(options, str):
+        yield options
+    elif isinstance(options, dict | list):
+        for each in options.values() if isinstance(options, dict) else options:
+            yield from _texts(each)
+
+
+def own_state(strategy: Strategy) -> str | None:
+    """Of what a user's class holds besides caches, and of the global random generators.
+
+    None if that cannot be told. Our own classes have nothing to tell: the contract suite runs them.
+    """
+    strategy = strategy.inner if isinstance(strategy, Binned) else strategy
+    kind = type(strategy)
+    if kind.__module__.startswith(f"{_PACKAGE}."):
+        return ""
+    held = {
+        name: value
+        for name, value in vars(strategy).items()
+        if not isinstance(value, Task | Table | Learner)
+        and not isinstance(getattr(kind, name, None), cached_property)
+    }
+    try:
+        return joblib.hash([held, random.getstate(), np.random.get_state()])  # noqa: NPY002
+    except Exception:  # Whatever cannot be pickled says so in its own way.
+        return None
 
 
 def source_digest(path: Path) -> str:

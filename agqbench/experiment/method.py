@@ -1,18 +1,18 @@
 """A strategy with its simulated expert: what a config names, and what results are keyed by."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agqbench.experiment.fingerprint import digest, file_digest, own_code, source_digest
-from agqbench.experiment.manifest import StrategyInfo
+from agqbench.experiment.fingerprint import own_code, own_digest
+from agqbench.experiment.manifest import StrategyInfo, SweepPoint
 from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.oracles.base import Oracle, OracleOptions
 from agqbench.oracles.registry import resolve_oracle
 from agqbench.strategies.base import Strategy
 from agqbench.strategies.registry import Recipe
-from agqbench.support.errors import within
+from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.plugins import allow_imports_from
 
 PROTOCOL_VERSION = 1
@@ -30,12 +30,19 @@ class Method:
     """Where the user's own modules and files may be."""
     bins: int | None = None
     """Unless the options have their own."""
+    batch: int = 1
+    """Questions asked before the model learns from any of them."""
 
     def resolve(self) -> "Resolved":
         if self.folder:
             allow_imports_from(self.folder)
         recipe = Recipe(self.use, self.options, self.bins)
         strategy, _, _ = recipe.strategy, recipe.options, recipe.bins  # A fault in any shows now.
+        if self.batch > 1:
+            try:
+                recipe.check_batches()
+            except AgqbenchError as refusal:
+                raise AgqbenchError(f"{refusal} Give its entry `batch: 1`.") from None
         with within("oracle"):
             oracle, options = resolve_oracle(strategy.asks, self.oracle, strategy.oracle_defaults)
         return Resolved(self, recipe, oracle, options)
@@ -48,7 +55,7 @@ class Resolved:
     oracle: type[Oracle]
     oracle_options: OracleOptions
 
-    def describe(self, label: str) -> StrategyInfo:
+    def describe(self, label: str, sweep: SweepPoint | None = None) -> StrategyInfo:
         recipe, asks = self.recipe, self.recipe.strategy.asks
         options = recipe.options.model_dump(mode="json")
         oracle = {"use": str(self.method.oracle.get("use", asks))}
@@ -63,6 +70,8 @@ class Resolved:
             leaks=self.oracle_options.trained_on == "all",
             options=options,
             bins=recipe.bins,
+            batch=self.method.batch,
+            sweep=sweep,
             oracle=oracle,
             versions=recipe.versions | versions,
             own=self._own_digest([options, oracle]),
@@ -76,12 +85,8 @@ class Resolved:
 
     def _own_digest(self, options: Any) -> str:
         """Only a user's class has options that name files."""
-        if not (modules := self.own_modules()):
-            return ""
-        folders = [Path(), self.method.folder or Path()]
-        files = {file_digest(folder, text) for text in _texts(options) for folder in folders}
-        code = {name: source_digest(path) for name, path in modules.items()}
-        return digest(code, sorted(files - {""}))
+        modules = self.own_modules()
+        return own_digest(modules, options, self.method.folder) if modules else ""
 
     def _learner_name(self) -> str:
         """A user's class that predicts in its own way shares no ceiling, unless it says so."""
@@ -92,11 +97,3 @@ class Resolved:
             return strategy.learner_name(options)
         settings = ", ".join(f"{key}={value}" for key, value in options)
         return f"{strategy.__module__}:{strategy.__name__}({settings})"
-
-
-def _texts(options: Any) -> Iterator[str]:
-    if isinstance(options, str):
-        yield options
-    elif isinstance(options, dict | list):
-        for each in options.values() if isinstance(options, dict) else options:
-            yield from _texts(each)

@@ -1,17 +1,23 @@
 """How good a model's predictions are on the test rows."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 
 from agqbench.support.arrays import Floats, Ints
 
 _LEAST_PROBABILITY = 1e-15
+Measure = Callable[[Ints, Ints, Floats], float | None]
+"""Of the true classes, the predicted ones and the probabilities. None where it is undefined."""
 
 
 class Scorer:
     """scikit-learn's metrics, which check their input for longer than a whole query takes."""
 
-    def __init__(self, labels: Ints, n_classes: int) -> None:
-        self._labels = labels
+    def __init__(
+        self, labels: Ints, n_classes: int, extra: Mapping[str, Measure] | None = None
+    ) -> None:
+        self._labels, self._extra = labels, extra or {}
         self._rows = np.arange(len(labels))
         self._classes = np.unique(labels)
         self._balanced_weights = 1 / (np.bincount(labels)[labels] * len(self._classes))
@@ -30,6 +36,9 @@ class Scorer:
             "balanced_error": float(self._balanced_weights[wrong].sum()),
             "auc": self._auc(probabilities) if len(self._classes) > 1 else None,
             "log_loss": -float(np.log(of_own_class).sum()) / len(wrong),
+            **{
+                name: of(self._labels, predicted, probabilities) for name, of in self._extra.items()
+            },
         }
 
     def _auc(self, probabilities: Floats) -> float:
@@ -41,3 +50,10 @@ class Scorer:
             beaten = rest.searchsorted(own, "left").sum() + rest.searchsorted(own, "right").sum()
             total += beaten / (2 * len(own) * len(rest))
         return float(total / len(self._sides))
+
+
+def macro_f1(labels: Ints, predicted: Ints) -> float:
+    """The mean over the classes that some row has, or is predicted to have."""
+    sizes = np.bincount(np.concatenate([labels, predicted]))
+    hits = np.bincount(labels[labels == predicted], minlength=len(sizes))
+    return float(np.mean(2 * hits[sizes > 0] / sizes[sizes > 0]))

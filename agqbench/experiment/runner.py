@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,10 +12,12 @@ from agqbench.data.catalogue import CATALOGUE
 from agqbench.data.sources import DatasetLoader
 from agqbench.experiment.config import Experiment, find_config, load_config
 from agqbench.experiment.earlier import as_last_run, departures, earlier_manifest
-from agqbench.experiment.inputs import Input, prepare_input
+from agqbench.experiment.inputs import Input, prepare_input, read_files
 from agqbench.experiment.manifest import Manifest
 from agqbench.experiment.plan import Job, Plan
-from agqbench.experiment.store import Store
+from agqbench.experiment.reuse import Relatives
+from agqbench.experiment.split_files import remove_other_splits, write_splits
+from agqbench.experiment.store import Record, Store
 from agqbench.experiment.workers import Finished, LocalWorkers
 from agqbench.support import limits
 from agqbench.support.errors import AgqbenchError, notify, unknown_name, within
@@ -30,7 +32,11 @@ class Run:
     folder: Path
     manifest: Manifest
     computed: int = 0
-    """Trials that this run added to the store."""
+    """Trials that this run worked on and stored."""
+    continued: int = 0
+    """Those of them that went on from a stored trial."""
+    reused: int = 0
+    """Other trials, which were cut from stored ones with no work."""
     problems: list[str] = field(default_factory=list)
     """Data sets that could not be had and trials that failed. All else has run."""
     notes: list[str] = field(default_factory=list)
@@ -112,37 +118,90 @@ class _Planned:
         self._store, self._earlier = store, earlier_manifest(store)
         inputs, lacking = _gather(experiment, store, wanted, loaders)
         unavailable = {name: why for name, why in lacking.items() if name not in inputs}
-        plan = Plan(experiment, inputs, unavailable, repeats)
+        self._inputs, self._plan = inputs, Plan(experiment, inputs, unavailable, repeats)
         self._missed = wanted & lacking.keys()
-        self.jobs = plan.jobs(wanted, lambda key, repeat: not force and store.has(key, repeat))
-        self.run = Run(store.folder, plan.manifest, 0, [lacking[n] for n in lacking if n in wanted])
+        problems = [why for name, why in lacking.items() if name in wanted]
+        self.run = Run(store.folder, self._plan.manifest, problems=problems)
+        self.jobs: list[Job] = []
+        self._cuts: list[tuple[Job, Record]] = []
+        """Trials that a stored one holds in full."""
+        relatives = Relatives(store)
+        for job in self._plan.jobs(
+            wanted, lambda key, repeat: not force and store.has(key, repeat)
+        ):
+            if force or (start := relatives.best_start(job)) is None:
+                self.jobs.append(job)
+            elif start.is_whole:
+                self._cuts.append((job, start.record))
+            else:
+                self.jobs.append(replace(job, trial=replace(job.trial, start=start.record)))
 
     def collect(self, finished: Iterable[Finished]) -> None:
         store, earlier, run = self._store, self._earlier, self.run
-        if earlier and not self.jobs and any(s.dataset in self._missed for s in earlier.series):
+        is_idle = not (self.jobs or self._cuts)
+        if earlier and is_idle and any(s.dataset in self._missed for s in earlier.series):
             run.notes.append(
                 "Data is missing and nothing was computed, so the views are as before."
             )
             return
         if earlier:
-            run.notes += departures(store, earlier, run.manifest)
+            run.notes += departures(store, earlier, run.manifest, self._carried(earlier))
             if earlier.series != run.manifest.series or earlier.baseline != run.manifest.baseline:
                 self._outdate_report()
         store.write_manifest(run.manifest)
         failures: dict[tuple[str, str], list[Job]] = {}
         try:
+            for job, record in self._cuts:
+                made_with = record.get("origin", {}).get("libraries", job.origin.libraries)
+                self._put(job, record, made_with)
+                run.reused += 1
             for job, result in finished:
                 if isinstance(result, str):
                     failures.setdefault((job.key, result), []).append(job)
                     continue
-                self._outdate_report()
-                store.put(job.key, job.repeat, {**result, "origin": job.origin.model_dump()})
+                self._put(job, result, job.origin.libraries)
                 run.computed += 1
+                run.continued += result.get("replayed", 0) > 0
         finally:
             store.write_views(run.manifest)
+        self._write_splits()
         for (_, reason), (first, *others) in failures.items():
             more = f" and {len(others):,} more" if others else ""
             run.problems.append(f"{first.name}{more} failed: {reason}")
+
+    def _put(self, job: Job, record: Record, libraries: dict[str, str]) -> None:
+        self._outdate_report()
+        origin = job.origin.model_dump() | {"libraries": libraries}
+        self._store.put(job.key, job.repeat, {**record, "origin": origin})
+
+    def _carried(self, earlier: Manifest) -> set[tuple[str, str, int]]:
+        """The trials that stay in view with other `queries` or `metrics`."""
+        coming = {(job.key, job.repeat) for job in [*self.jobs, *(job for job, _ in self._cuts)]}
+        before = {(series.dataset, series.strategy): series for series in earlier.series}
+        carried = set()
+        for series in self.run.manifest.series:
+            was = before.get((series.dataset, series.strategy))
+            if was is None or was.key == series.key:
+                continue
+            if was.key == self._plan.key_with(series, was.queries, earlier.metrics):
+                carried |= {
+                    (series.dataset, series.strategy, repeat)
+                    for repeat in range(series.repeats)
+                    if (series.key, repeat) in coming or self._store.has(series.key, repeat)
+                }
+        return carried
+
+    def _write_splits(self) -> None:
+        """Of each data set that is at hand, up to the last repeat that has a result in view."""
+        folder, counts = self._store.folder / "splits", dict.fromkeys(self._inputs, 0)
+        for series in self.run.manifest.series:
+            stored = [r + 1 for r in self._store.repeats(series.key) if r < series.repeats]
+            counts[series.dataset] = max(counts[series.dataset], *stored, 0)
+        remove_other_splits(folder, [label for label, count in counts.items() if count])
+        for label, count in counts.items():
+            if count and self._inputs[label].data is not None:
+                draws = [self._plan.draw(label, repeat) for repeat in range(count)]
+                write_splits(folder, self._inputs[label], draws)
 
     def _outdate_report(self) -> None:
         note = "Its report is now out of date, and marked so."
@@ -158,7 +217,7 @@ def _gather(
     for entry in experiment.datasets:
         with within(entry.title):
             try:
-                dataset = loaders[entry.title in wanted].load(entry.source, entry.read_options)
+                files = read_files(entry, loaders[entry.title in wanted])
             except (AgqbenchError, OSError) as error:
                 if isinstance(entry.source, str) and entry.source not in CATALOGUE:
                     raise
@@ -166,8 +225,7 @@ def _gather(
                 if remembered := as_last_run(store, entry):
                     inputs[entry.title] = Input(remembered)
                 continue
-            truth = loaders[True].truth(entry.source, entry.read_options)
-            inputs[entry.title] = ready = prepare_input(entry, dataset, truth)
+            inputs[entry.title] = ready = prepare_input(entry, files)
             assert ready.data is not None
             for each in experiment.strategies:
                 with within(each.label):

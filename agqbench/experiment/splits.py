@@ -1,7 +1,8 @@
-"""Rows divided into test, initial and pool. Nothing about a test row affects the other two."""
+"""Rows divided into test, initial and pool. No test row's values affect the other two."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,14 @@ from agqbench.data.table import Table
 from agqbench.data.task import Task
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError
+from agqbench.support.seeds import derive_rng
+
+
+class Fold(NamedTuple):
+    number: int
+    of: int
+    seed: int
+    """Shared by the folds of one cross-validation."""
 
 
 @dataclass(frozen=True)
@@ -17,18 +26,24 @@ class SplitSpec:
     test_rows: int
     initial_rows: int
     impute: bool
+    choice: Literal["random", "stratified", "last"] | Fold = "random"
+    """Which rows are the test rows. Those of a `test_file` are the last."""
 
     @classmethod
     def of(cls, rows: int, test: int | str, initial: int | str, impute: bool) -> "SplitSpec":
-        spec = cls(_count(test, rows), _count(initial, rows), impute)
-        if spec.test_rows < 1:
-            raise AgqbenchError("test: an experiment needs at least one test row. Raise it.")
-        if spec.test_rows + spec.initial_rows >= rows:
-            raise AgqbenchError(
-                f"{spec.test_rows} test rows and {spec.initial_rows} initial rows leave none of "
-                f"the {rows} for the pool. Lower `test` or `initial`."
-            )
+        spec = cls(row_count(test, rows), row_count(initial, rows), impute)
+        check_sizes(rows, spec.test_rows, spec.initial_rows)
         return spec
+
+
+class Draw(NamedTuple):
+    """All that decides the rows of one repeat."""
+
+    spec: SplitSpec
+    seed: int
+
+    def rng(self) -> np.random.Generator:
+        return derive_rng(self.seed, "split")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +81,36 @@ def parse_size(given: object) -> int | str:
     return str(share)
 
 
-def make_split(data: Task, spec: SplitSpec, rng: np.random.Generator) -> Split:
-    test_rows, rest = np.split(rng.permutation(len(data.table)), [spec.test_rows])
+def row_count(size: int | str, rows: int) -> int:
+    return size if isinstance(size, int) else max(1, int(Fraction(size) * rows))
+
+
+def check_sizes(rows: int, test_rows: int, initial_rows: int) -> None:
+    if test_rows < 1:
+        raise AgqbenchError("test: an experiment needs at least one test row. Raise it.")
+    if test_rows + initial_rows >= rows:
+        raise AgqbenchError(
+            f"{test_rows} test rows and {initial_rows} initial rows leave none of "
+            f"the {rows} for the pool. Lower `test` or `initial`."
+        )
+
+
+def split_rows(codes: Ints, spec: SplitSpec, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """The positions of the initial rows and then the pool, and those of the test rows."""
+    if spec.choice == "random":
+        shuffled: Ints = rng.permutation(len(codes))
+        test_rows, rest = np.split(shuffled, [spec.test_rows])
+    else:
+        test_rows = _test_rows(codes, spec, rng)
+        rest = rng.permutation(np.delete(np.arange(len(codes)), test_rows))
     # The first row of each class moves to the front, so the initial rows hold all that fit.
-    present, firsts = np.unique(data.labels.codes[rest], return_index=True)
-    train_rows = np.concatenate([rest[np.sort(firsts)], np.delete(rest, firsts)])
+    _, firsts = np.unique(codes[rest], return_index=True)
+    return np.concatenate([rest[np.sort(firsts)], np.delete(rest, firsts)]), test_rows
+
+
+def make_split(data: Task, spec: SplitSpec, rng: np.random.Generator) -> Split:
+    train_rows, test_rows = split_rows(data.labels.codes, spec, rng)
+    present = np.flatnonzero(np.bincount(data.labels.codes[train_rows]))
     train = data.table.take(train_rows).informative()
     test = data.table.take(test_rows).conform(train.attributes)
     if spec.impute:
@@ -87,8 +127,20 @@ def make_split(data: Task, spec: SplitSpec, rng: np.random.Generator) -> Split:
     return Split(Task(train, labels), spec.initial_rows, test, test_labels, present)
 
 
-def _count(size: int | str, rows: int) -> int:
-    return size if isinstance(size, int) else max(1, int(Fraction(size) * rows))
+def _test_rows(codes: Ints, spec: SplitSpec, rng: np.random.Generator) -> Ints:
+    """Evenly spaced among rows that are sorted by class, so each class has its share within 1."""
+    count, choice = len(codes), spec.choice
+    if choice == "last":
+        return np.arange(count - spec.test_rows, count)
+    if isinstance(choice, Fold):
+        return _by_class(codes, np.random.default_rng(choice.seed))[choice.number :: choice.of]
+    spaced = (np.arange(spec.test_rows) * count + rng.integers(count)) // spec.test_rows
+    return _by_class(codes, rng)[spaced]
+
+
+def _by_class(codes: Ints, rng: np.random.Generator) -> Ints:
+    shuffled = rng.permutation(len(codes))
+    return shuffled[np.argsort(codes[shuffled], kind="stable")]
 
 
 def _typical_values(table: Table) -> Floats:

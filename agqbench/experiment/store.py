@@ -50,6 +50,8 @@ class Record(TypedDict):
     questions: Columns
     """QUESTION_FIELDS. Newer records add each question's `batch`, and the query itself as JSON in
     `asked`, which lets the trial go on."""
+    replayed: NotRequired[int]
+    """How many of its questions were taken from a stored trial, and not chosen again."""
     origin: NotRequired[dict[str, Any]]
     """An `Origin`. The records of release 0.1.0 have none."""
 
@@ -77,6 +79,20 @@ class Store:
 
     def put(self, key: str, repeat: int, record: Record) -> None:
         write_text(json.dumps({"format": FORMAT, **record}), self._path(key, repeat))
+
+    def stored_keys(self) -> list[str]:
+        """The newest last."""
+        folders = sorted(self.folder.glob("records/*/"), key=lambda f: f.stat().st_mtime_ns)
+        return [folder.name for folder in folders]
+
+    def origin(self, key: str) -> Origin | None:
+        """As the last record under a key gives it, with as many repeats as are stored."""
+        for last in self.repeats(key)[-1:]:
+            if given := self.get(key, last).get("origin"):
+                origin = Origin.model_validate(given)
+                origin.series.repeats = max(origin.series.repeats, last + 1)
+                return origin
+        return None
 
     def repeats(self, key: str) -> list[int]:
         paths = self._path(key, 0).parent.glob("*.json")
@@ -115,13 +131,8 @@ class Store:
 
     def rebuilt_manifest(self) -> Manifest:
         """From the records alone, the newest last."""
-        origins = []
-        for folder in sorted(self.folder.glob("records/*/"), key=lambda f: f.stat().st_mtime_ns):
-            for last in self.repeats(folder.name)[-1:]:
-                if given := self.get(folder.name, last).get("origin"):
-                    origin = Origin.model_validate(given)
-                    origin.series.repeats = max(origin.series.repeats, last + 1)
-                    origins += [origin] if origin.series.key == folder.name else []
+        found = {key: self.origin(key) for key in self.stored_keys()}
+        origins = [each for key, each in found.items() if each and each.series.key == key]
         if not origins:
             raise AgqbenchError(f"{self.folder} holds no manifest.json. Run an experiment first.")
         return manifest_of(self.folder.name, origins)

@@ -10,7 +10,7 @@ from agqbench.support import limits
 from agqbench.support.errors import AgqbenchError
 
 _TAG = "tag:yaml.org,2002:"
-_TEXT_KEYS = {"name", "label", "baseline", "path", "target", "positive", "sheet"}
+_TEXT_KEYS = {"name", "label", "baseline", "path", "test_file", "target", "positive", "sheet"}
 _TEXT_KEYS |= {"nominal", "numeric", "ignore", "classes"}
 _PLAIN_TYPES = {
     "int": re.compile(r"[-+]?(0|[1-9][\d_]*)"),

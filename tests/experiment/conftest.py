@@ -1,9 +1,13 @@
+import json
 import subprocess
 import sys
+import textwrap
 import time
 
+import pandas as pd
 import pytest
 
+from agqbench import run_config
 from tests.tasks import patients
 
 # A strategy that a test can stall, break or kill through the files beside it.
@@ -73,3 +77,37 @@ class Project:
 def project(tmp_path, monkeypatch):
     monkeypatch.setenv("PUPPET_FOLDER", str(tmp_path))
     return Project(tmp_path)
+
+
+class Bench:
+    """Configs run in this process, on two small tables."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        for name, classes in (("patients", 2), ("three", 3)):
+            X, y = patients(80, classes)
+            X.assign(outcome=y).to_csv(folder / f"{name}.csv", index=False)
+
+    def write(self, name, text):
+        (self.folder / name).write_text(textwrap.dedent(text))
+
+    def config(self, **keys):
+        """A key that is None is left out."""
+        usual = {"repeats": 1, "queries": 3, "datasets": ["patients.csv"], "strategies": ["al-us"]}
+        given = {key: value for key, value in (usual | keys).items() if value is not None}
+        self.write("mine.yaml", json.dumps(given))
+        return self.folder / "mine.yaml"
+
+    def run(self, out="results", options=None, **keys):
+        (outcome,) = run_config(self.config(**keys), out=self.folder / out, jobs=1, **options or {})
+        assert not outcome.problems
+        return outcome
+
+    def read(self, name, out="results"):
+        frame = pd.read_csv(self.folder / out / "mine" / f"{name}.csv")
+        return frame.drop(columns="seconds", errors="ignore")
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path)

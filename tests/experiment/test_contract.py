@@ -63,8 +63,40 @@ class Incomplete(Strategy):
         return None
 
 
-def test_a_sound_strategy_passes():
-    assert check_strategy(Sound) is None
+class Batches(Sound):
+    def ask_batch(self, count, out):
+        queries = [Query(Kind.LABEL, (), row=row) for row in self.left]
+        return [query for query in queries if query not in out][:count]
+
+
+class TooMany(Batches):
+    def ask_batch(self, count, out):
+        return super().ask_batch(count + 1, out)
+
+
+class Echo(Batches):
+    def ask_batch(self, count, out):
+        return [self.ask()] * count
+
+
+class Forgetful(Batches):
+    def ask_batch(self, count, out):
+        return super().ask_batch(count, [])
+
+
+class UnseededBatches(Batches):
+    def ask_batch(self, count, out):
+        return list(np.random.default_rng().choice(super().ask_batch(80, out), count, False))
+
+
+@pytest.mark.parametrize("strategy", [Sound, Batches])
+def test_a_sound_strategy_passes(strategy):
+    assert check_strategy(strategy) is None
+
+
+def test_asking_for_batches_of_a_strategy_without_them_fails():
+    with pytest.raises(AgqbenchError, match="cannot ask several"):
+        check_strategy(Sound, batch=2)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +107,10 @@ def test_a_sound_strategy_passes():
         (Insistent, "skipped question"),
         (LearnsWhilePredicting, "replay"),
         (TwoColumns, "with 3 classes .* shape"),
+        (TooMany, "in batches of 3: it gave 4 questions"),
+        (Echo, "one question twice"),
+        (Forgetful, "still `out`"),
+        (UnseededBatches, "asking for a batch changed"),
         (Incomplete, "Define `tell`, `skip`, `predict_proba`"),
         (int, "subclass of agqbench.Strategy"),
     ],

@@ -90,7 +90,7 @@ def test_a_run_without_its_data_leaves_the_folder_as_it_was(project):
     [
         ("mine.yaml", "[pool, agq]", "[pool]", "the config no longer has them: agq on patients"),
         ("mine.yaml", "repeats: 3", "repeats: 2", "fewer repeats"),
-        ("mine.yaml", "queries: 4", "queries: 2", "the settings have changed"),
+        ("mine.yaml", "queries: 4", "queries: 4\ninitial: 8", "the settings have changed"),
         ("patients.csv", ",ill", ",well", "the data has changed: pool and agq on patients"),
     ],
 )
