@@ -12,7 +12,7 @@ PEERS = --peers "$(or $(PEERS_DIR),$(error set PEERS_DIR))" --weka-jar "$(WEKA_J
 
 run: $(VENV)/.run
 	$(BIN)/agqbench run configs/quick.yaml
-	$(BIN)/agqbench report results/quick
+	$(BIN)/agqbench report results/quick --feature agq
 
 test: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -8,13 +8,16 @@ datasets:
   - vote
   - diabetes
 strategies:
+  # Du and Ling (2009)
   - pool
-  - random
   - agq
   - agq-opt
+  # Du and Ling (2010)
   - al-us
   - al-gqn
   - al-gqa-u
   - al-gqa-n
+  # Not in the papers
+  - random
   - al-gqa-bayes
   - region

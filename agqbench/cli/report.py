@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from agqbench.support.errors import AgqbenchError
-from agqbench.support.text import for_terminal
 
 
 def _until(context: click.Context, option: click.Parameter, text: str | None) -> int | str | None:
@@ -17,7 +16,18 @@ def _until(context: click.Context, option: click.Parameter, text: str | None) ->
 
 @click.command()
 @click.argument("directory", metavar="[DIR]", default="results", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the report here, not beside the results.",
+)
 @click.option("--baseline", metavar="LABEL", help="Compare against this strategy.")
+@click.option(
+    "--feature",
+    metavar="LABEL",
+    help="Make this strategy stand out, and give the tables from its side.",
+)
 @click.option(
     "--strategy",
     "strategies",
@@ -27,9 +37,10 @@ def _until(context: click.Context, option: click.Parameter, text: str | None) ->
 )
 @click.option(
     "--metric",
+    metavar="NAME",
     default="error",
     show_default=True,
-    help="error, balanced-error, auc or log-loss.",
+    help="error, balanced-error, auc, log-loss, or one of the config's metrics.",
 )
 @click.option(
     "--until",
@@ -37,9 +48,32 @@ def _until(context: click.Context, option: click.Parameter, text: str | None) ->
     callback=_until,
     help="Compare over the first N queries, or until the baseline reaches its target.",
 )
+@click.option(
+    "--at",
+    metavar="N",
+    type=click.IntRange(min=0),
+    multiple=True,
+    help="Also give the metric after N queries. Repeat it for several.",
+)
+@click.option(
+    "--cost",
+    metavar="PRICES",
+    help="Also compare at equal effort, with prices such as label=1,group=2,condition=0.2.",
+)
+@click.option(
+    "--bands",
+    type=click.Choice(["ci", "sd", "none"], case_sensitive=False),
+    help="Around curves: confidence intervals, a standard deviation, or nothing.  "
+    "[default: ci, on the two curves that the answer compares]",
+)
+@click.option(
+    "--size",
+    metavar="WxH",
+    help="Of the figures, in inches or such as 85x60mm.  [default: 3.4x2.3]",
+)
 @click.option("--alpha", default=0.05, show_default=True, help="The significance level.")
-@click.option("--all-tables", is_flag=True, help="Print every table, not just the main ones.")
-def report(directory: Path, all_tables: bool, **options: Any) -> None:
+@click.option("--all-tables", is_flag=True, help="Print and write every table, not the main ones.")
+def report(directory: Path, out: Path | None, all_tables: bool, **options: Any) -> None:
     """Turn stored results into tables, figures and report.html.
 
     DIR is a results folder, or a folder of them (default: results).
@@ -47,13 +81,16 @@ def report(directory: Path, all_tables: bool, **options: Any) -> None:
     from agqbench.report.build import build_report, results_folders
     from agqbench.report.terminal import show
 
-    failures = []
-    for folder in results_folders(directory):
+    folders, failures = results_folders(directory), []
+    for folder in folders:
+        place = folder if out is None else out / folder.name if len(folders) > 1 else out
         try:
-            show(build_report(folder, **options), all_tables)
+            made = build_report(folder, out=place, all_tables=all_tables, **options)
         except AgqbenchError as error:  # One folder's fault does not stop the others.
             failures.append(f"No report for {folder}: {error}")
-        else:
-            click.echo(for_terminal(f"Wrote {folder / 'report.html'}") + "\n")
+            continue
+        show(made, place, all_tables)
+        if folder != folders[-1]:
+            click.echo()
     if failures:
         raise AgqbenchError("\n".join(failures))

@@ -1,65 +1,146 @@
-"""The report's opening: which strategy did best and how surely, then the queries saved."""
+"""The report's opening: which strategy did best and how surely, then what its questions save."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 import numpy as np
 
+from agqbench.report.costs import BreakEven, Effort
 from agqbench.report.savings import MATCHED_QUESTIONS, Amount, Gap
 from agqbench.report.significance import Outcome, mean_ranks
 from agqbench.report.study import Study
-from agqbench.report.tables import confidence
+from agqbench.report.tables import confidence, times
 from agqbench.report.wording import footnotes, p_phrase
 from agqbench.support.text import counted, listed
 
 
-def answer(study: Study) -> list[str]:
+def answer(study: Study, break_even: BreakEven, effort: Effort | None = None) -> list[str]:
     """Short paragraphs, the main one first."""
+    if study.lead == study.baseline:
+        paragraphs = _nothing_compared(study)
+    else:
+        paragraphs = [_best_mean(study), _certainty(study)]
+        if effort:
+            by_queries = f"With every question as one label: {' '.join(paragraphs)}"
+            paragraphs = [*_at_equal_effort(effort), by_queries]
+        paragraphs += [*_savings(study), _break_even(study, break_even), *_worth_in_labels(study)]
+        field = _field(study)
+        if flattered := [study.name(each) for each in study.rivals if each not in field]:
+            paragraphs.append(f"In the tables, but not considered above: {listed(flattered)}.")
+    notes = footnotes(paragraphs)
+    return [*filter(None, [*paragraphs, " ".join(notes)])]
+
+
+def brief(study: Study, break_even: BreakEven, effort: Effort | None = None) -> list[str]:
+    """What of the answer fits a screen above a table, which explains the marks."""
+    if study.lead == study.baseline:
+        return _nothing_compared(study)
+    if effort:
+        paragraphs = _at_equal_effort(effort)
+    else:
+        paragraphs = [_best_mean(study), f"{_certainty(study)} {_saving_in_brief(study)}".strip()]
+    return [*filter(None, [*paragraphs, _break_even(study, break_even)])]
+
+
+def _nothing_compared(study: Study) -> list[str]:
     started = [each for each in study.strategies if study.having(each)]
     if not started:
         return [f"No finished repeat has a value for {study.metric.name} yet."]
-    rivals = [each for each in study.challengers if study.having(each, study.baseline)]
-    if not rivals:
-        means = [f"{study.name(s)} {study.metric.text(study.mean(s) or 0)}" for s in started]
-        baseline = study.name(study.baseline)
-        paragraphs = [
-            f"No data set has results for both {baseline} and another strategy."
-            if study.challengers
-            else f"{baseline} is the only strategy in this report, so nothing is compared.",
-            f"Mean {study.metric.name} over {study.span}: {listed(means)}.",
-        ]
-    else:
-        # A strategy that a leak or free questions flatter leads only if nothing else can.
-        field = [each for each in rivals if study.is_fair(each)] or rivals
-        paragraphs = list(_comparison(study, field))
-        if flattered := [study.name(each) for each in rivals if each not in field]:
-            paragraphs.append(f"In the tables, but not considered above: {listed(flattered)}.")
-    notes = footnotes(paragraphs)
-    return [*paragraphs, " ".join(notes)] if notes else paragraphs
+    means = [f"{study.name(s)} {study.metric.text(study.mean(s) or 0)}" for s in started]
+    baseline = study.name(study.baseline)
+    return [
+        f"No data set has results for both {baseline} and another strategy."
+        if study.challengers
+        else f"{baseline} is the only strategy in this report, so nothing is compared.",
+        f"Mean {study.metric.name} over {study.span}: {listed(means)}.",
+    ]
 
 
-def _comparison(study: Study, field: Sequence[str]) -> Iterator[str]:
-    by_mean = sorted(field, key=study.lag)
-    yield _best_mean(study, by_mean)
-    yield _certainty(study, by_mean[0])
-    ranks = _query_ranks(study, [study.baseline, *field])
-    quickest = min(by_mean, key=lambda strategy: ranks.get(strategy, 0))
-    yield _fewest_queries(study, ranks)
-    if ranks:
-        yield _reduction(study, quickest) + _other_learner(study, quickest)
-    generalizing = [each for each in by_mean if not study.asks_rows(each)]
-    if generalizing:
-        yield from _worth_in_labels(study, generalizing[0])
+def _field(study: Study) -> list[str]:
+    """The best first. One that a leak or free questions flatter is in only if nothing else is."""
+    fair = [each for each in study.rivals if study.is_fair(each) or each == study.feature]
+    return sorted(fair or study.rivals, key=study.lag)
 
 
-def _best_mean(study: Study, by_mean: Sequence[str]) -> str:
-    contenders = [study.baseline, *by_mean]
-    best = min(0, study.lag(by_mean[0]))
+def _at_equal_effort(effort: Effort) -> list[str]:
+    return [
+        f"At equal effort: {_best_mean(effort.study)}",
+        f"{effort.prices.in_words()} {_certainty(effort.study)}",
+    ]
+
+
+def _best_mean(study: Study) -> str:
+    contenders = [study.baseline, *_field(study)]
+    best = min(map(study.lag, contenders))
     first = [each for each in contenders if study.lag(each) == best]
     what = f"the {'lowest' if study.metric.sign > 0 else 'highest'} mean {study.metric.name}"
     if len(first) > 1:
-        return f"{listed([*map(study.name, first)])} tie for {what}."
-    return f"{_who(study, first[0])} had {what}{_doubt(study, first[0], contenders)}."
+        text = f"{listed([*map(study.name, first)])} tie for {what}."
+    else:
+        text = f"{_who(study, first[0])} had {what}{_doubt(study, first[0], contenders)}."
+    if study.lead != study.feature or study.lead in first:
+        return text
+    return f"{_featured_against_baseline(study)} {text}"
+
+
+def _featured_against_baseline(study: Study) -> str:
+    name, baseline, lag = study.name(study.lead), study.name(study.baseline), study.lag(study.lead)
+    if lag == 0:
+        return f"{name} did as well as {baseline}."
+    winner = study.lead if lag < 0 else study.baseline
+    doubt = ", which may be chance" if _doubt(study, winner, [study.lead, study.baseline]) else ""
+    return f"{name} did {'better' if lag < 0 else 'worse'} than {baseline}{doubt}."
+
+
+def _savings(study: Study) -> Iterator[str]:
+    field = _field(study)
+    ranks = _query_ranks(study, [study.baseline, *field])
+    yield _fewest_queries(study, ranks)
+    if ranks:
+        subject = study.lead if study.lead == study.feature else min(field, key=ranks.__getitem__)
+        yield _reduction(study, subject) + _other_learner(study, subject)
+
+
+def _saving_in_brief(study: Study) -> str:
+    lead, saving = study.lead, study.saving(study.lead)
+    sentences = []
+    if saving:
+        both, every = len(study.reached_by_both(lead)), len(study.trials)
+        where = f", on the {both} of {every} data sets where both did" if both < every else ""
+        fewer = _fewer(saving.ratio_of_sums)
+        sentences.append(f"{study.name(lead)} reached the target with {fewer}{where}.")
+    if study.infos[lead].learner != study.infos[study.baseline].learner:
+        sentences.append("The two use different learners.")
+    return " ".join(sentences)
+
+
+def _generalizing(study: Study) -> str | None:
+    """The strategy whose questions are priced in labels, if any generalizes."""
+    return next((each for each in [study.lead, *_field(study)] if not study.asks_rows(each)), None)
+
+
+def _break_even(study: Study, break_even: BreakEven) -> str:
+    subject = study.lead if study.lead == study.feature else _generalizing(study) or study.lead
+    price = break_even(subject, study.baseline)
+    if price is None:
+        return ""
+    text = f"Break-even: against {study.name(study.baseline)}, {study.name(subject)} "
+    text += _pays(study, price, study.baseline)
+    labelling = study.best(each for each in study.single_row_baselines if each != subject)
+    for best in labelling[:1]:
+        if study.lag(best) < 0 and (price := break_even(subject, best)):
+            text += f"; against {best}, the best with single labels, it {_pays(study, price, best)}"
+    return f"{text}."
+
+
+def _pays(study: Study, price: Amount, other: str) -> str:
+    unit = "labels" if study.asks_rows(other) else f"questions of {study.name(other)}"
+    if price.bound:
+        verb = "pays" if price.bound == ">" else "does not pay"
+        return f"{verb} even if a question costs {price.value:g} {unit}"
+    if price.value > 1:
+        return f"pays until a question costs {times(price)} {unit}"
+    return f"pays only if a question costs under {times(price)} {unit}"
 
 
 def _who(study: Study, strategy: str) -> str:
@@ -159,8 +240,8 @@ def _fewer(reduction: float) -> str:
     return f"{abs(reduction):.0%} {'fewer' if reduction > 0 else 'more'} queries"
 
 
-def _certainty(study: Study, strategy: str) -> str:
-    metric, baseline = study.metric, study.baseline
+def _certainty(study: Study) -> str:
+    metric, strategy, baseline = study.metric, study.lead, study.baseline
     shared = study.having(strategy, baseline)
     ours, theirs = (fmean(t.mean(each) for t in shared) for each in (strategy, baseline))
     where = (
@@ -190,9 +271,9 @@ def _certainty(study: Study, strategy: str) -> str:
 
 
 def _across_datasets(study: Study, strategy: str) -> str:
-    datasets = len(study.independent_differences(strategy))
+    datasets = len(study.independent_differences(strategy, study.baseline))
     smallest_p_value = 2 / 2**datasets * len(study.wilcoxon)
-    p_value = study.wilcoxon.get(strategy)
+    p_value = study.wilcoxon.get(study.baseline if strategy == study.reference else strategy)
     if p_value is None or min(smallest_p_value, p_value) >= study.alpha:
         return "These are too few data sets to say whether that holds on others."
     return (
@@ -205,10 +286,9 @@ def _significance(is_significant: bool) -> str:
     return "significant" if is_significant else "not significant"
 
 
-def _worth_in_labels(study: Study, strategy: str) -> Iterator[str]:
-    others, k = study.single_row_baselines, MATCHED_QUESTIONS[0]
-    labels = study.labels_to_match(strategy, others, k)
-    if labels:
+def _worth_in_labels(study: Study) -> Iterator[str]:
+    strategy, others, k = _generalizing(study), study.single_row_baselines, MATCHED_QUESTIONS[0]
+    if strategy and (labels := study.labels_to_match(strategy, others, k)):
         who = others[0] if len(others) == 1 else "the best single-row baseline"
         basis = " (a geometric mean over the data sets)" if len(study.trials) > 1 else ""
         whole = int(labels.value + 1e-9) if labels.bound else round(labels.value)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from agqbench.report import figures, provenance, savings_tables, tables
+from agqbench.report import provenance, savings_tables, sweeps, tables
 from agqbench.report.answer import answer
+from agqbench.report.costs import BreakEven, Effort, Prices
+from agqbench.report.figures import Figures
 from agqbench.report.questions import Questions
 from agqbench.report.savings import MATCHED_QUESTIONS
 from agqbench.report.study import Study
-from agqbench.report.style import Chart
+from agqbench.report.style import Chart, Style
 from agqbench.report.table import TextTable
 from agqbench.report.wording import stems
 
@@ -24,23 +27,32 @@ class Section:
 
 
 class Report:
-    def __init__(self, study: Study) -> None:
-        self.study = study
+    def __init__(
+        self,
+        study: Study,
+        *,
+        at: Sequence[int] = (),
+        prices: Prices | None = None,
+        style: Style | None = None,
+    ) -> None:
+        self.study, self.style = study, style or Style()
+        self.moments = {queries: study.at(queries) for queries in sorted(set(at))}
+        self.effort = Effort(study, prices) if prices else None
         self.questions = Questions(study)
-        self.answer = answer(study)
+        self.break_even = BreakEven(study)
+        self.answer = answer(study, self.break_even, self.effort)
         self.gaps = list(provenance.gaps(study))
+        self._figures = Figures(study, self.style)
         self._stems = stems(list(study.infos))
-        self.featured = min(
-            filter(study.having, study.challengers),
-            key=lambda each: (study.asks_rows(each), not study.is_fair(each), study.lag(each)),
-            default=study.baseline,
-        )
-        """The strategy whose own tables are shown first: the best that generalizes fairly."""
-        results = (self._comparison, self._curves, self._savings, self._questions)
-        self.sections = [section() for section in results if study.trials]
-        self.sections.append(
-            _section("Provenance", [provenance.datasets(study), provenance.strategies(study)])
-        )
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        study = self.study
+        results = (self._result, self._comparison, self._datasets, self._savings, self._questions)
+        sections = [section() for section in results if study.trials]
+        sources = [provenance.datasets(study), provenance.strategies(study)]
+        sections.append(_section("Provenance", [], sources))
+        return [section for section in sections if section.items or section.folded]
 
     @property
     def tables(self) -> list[TextTable]:
@@ -51,49 +63,74 @@ class Report:
         return [item for item in self._items() if isinstance(item, Chart)]
 
     @property
-    def key_tables(self) -> list[TextTable]:
-        """The few that fit a terminal."""
-        own = self._stems[self.featured]
-        names = ("overview", "labels-to-match", f"strategy-{own}", "questions", f"trace-{own}")
-        return [table for table in self.tables if table.name in names]
+    def main_items(self) -> list[Item]:
+        """Those that a page shows without a click."""
+        return [item for section in self.sections for item in section.items]
+
+    @property
+    def main_tables(self) -> list[TextTable]:
+        """The first one carries the answer."""
+        return [item for item in self.main_items if isinstance(item, TextTable)]
+
+    @cached_property
+    def _explained(self) -> str:
+        """Whose own tables are shown: the featured strategy's, or the best that generalizes."""
+        study = self.study
+        if study.lead == study.feature:
+            return study.lead
+        return min(study.best(study.challengers), key=study.asks_rows, default=study.baseline)
 
     def _items(self) -> Iterator[Item]:
         for section in self.sections:
             yield from section.items + section.folded
 
+    def _result(self) -> Section:
+        items: list[Item | None] = []
+        if self.effort:
+            items += [
+                Figures(self.study, self.style, self.effort).mean("effort"),
+                tables.at_equal_effort(self.effort, self.break_even),
+            ]
+        items += [
+            self._figures.mean("mean"),
+            tables.overview(self.study, self.break_even, list(self.moments.values())),
+            *sweeps.charts(self._figures),
+            sweeps.table(self.study, self.break_even),
+        ]
+        return _section("Result", items)
+
     def _comparison(self) -> Section:
-        study = self.study
-        items: list[Item | None] = [tables.overview(study), tables.means(study)]
+        study, figures = self.study, self._figures
         if not study.challengers:
-            return _section("Comparison", items)
-        items += [tables.all_pairs(study), figures.critical_difference_chart(study)]
-        return _section("Comparison", items, [tables.all_pairs(study, corrected=True)])
+            return _section("All strategies", [])
+        items = [figures.panels(), figures.critical_difference()]
+        pairs = [tables.all_pairs(study), tables.all_pairs(study, corrected=True)]
+        return _section("All strategies", [*items, pairs[0]], pairs[1:])
+
+    def _datasets(self) -> Section:
+        study, figures = self.study, self._figures
+        names = stems([info.label for info in study.manifest.datasets])
+        moments = [tables.values_at(moment, queries) for queries, moment in self.moments.items()]
+        each = [figures.dataset(f"curve-{names[t.label]}", t) for t in study.trials]
+        return _section("Each data set", [figures.grid(), tables.means(study), *moments], each)
 
     def _savings(self) -> Section:
         study = self.study
         against = {
             each: savings_tables.against_baseline(
-                self.questions, each, f"strategy-{self._stems[each]}"
+                self.questions, self.break_even, each, f"strategy-{self._stems[each]}"
             )
             for each in study.challengers
         }
-        items = [
+        items = [against.pop(self._explained, None), self._figures.reduction()]
+        folded = [
             savings_tables.queries_to_target(study),
             savings_tables.reductions(study),
-            figures.reduction_chart(study),
             savings_tables.labels_to_match(study),
-            against.pop(self.featured, None),
+            *(savings_tables.labels_by_dataset(study, k) for k in MATCHED_QUESTIONS),
+            *against.values(),
         ]
-        by_dataset = [savings_tables.labels_by_dataset(study, k) for k in MATCHED_QUESTIONS]
-        return _section("Queries saved", items, [*against.values(), *by_dataset])
-
-    def _curves(self) -> Section:
-        study = self.study
-        names = stems([info.label for info in study.manifest.datasets])
-        each = [
-            figures.learning_curves(study, f"curve-{names[t.label]}", [t]) for t in study.trials
-        ]
-        return _section("Curves", [figures.learning_curves(study, "grid", study.trials)], [*each])
+        return _section("Queries saved", items, folded)
 
     def _questions(self) -> Section:
         study = self.study
@@ -102,8 +139,11 @@ class Report:
             for each in study.strategies
             if study.having(each)
         }
-        items = [savings_tables.question_profiles(self.questions), traces.pop(self.featured, None)]
-        return _section("Questions", [*items, self.questions.samples()], [*traces.values()])
+        items = [
+            savings_tables.question_profiles(self.questions),
+            traces.pop(self._explained, None),
+        ]
+        return _section("Questions", items, [self.questions.samples(), *traces.values()])
 
 
 def _section(

@@ -1,88 +1,242 @@
-"""The figures of a study: what each shows, and its caption."""
+"""The figures of a study: which strategies each shows, and its caption."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
 
-from agqbench.report import plots
-from agqbench.report.markup import shorten
+import numpy as np
+
+from agqbench.report import dot_plots, plots
+from agqbench.report.costs import Effort
 from agqbench.report.savings import Amount, Gap
-from agqbench.report.significance import cliques, confidence_margin
+from agqbench.report.significance import cliques, confidence_margin, deviation
 from agqbench.report.study import Study
-from agqbench.report.style import NAME_WIDTH, Chart, Look
-from agqbench.report.tables import confidence
-from agqbench.report.trials import Trials
+from agqbench.report.style import Chart, Look, Role, Style
+from agqbench.report.tables import confidence, optional
+from agqbench.report.trials import Curves, Trials, averaged
 from agqbench.report.wording import footnotes, p_phrase
+from agqbench.support.arrays import Floats
+from agqbench.support.text import listed
+
+ALL_FIT = 5
+"""So many curves can share a panel. Of more, `FEW` are chosen."""
+FEW = 4
+MOST_NAMED = 12
+MOST_PANELS = 25
 
 
-def look(study: Study, strategy: str) -> Look:
-    return Look(study.name(strategy), list(study.infos).index(strategy))
+class Figures:
+    def __init__(self, study: Study, style: Style | None = None, effort: Effort | None = None):
+        """With `effort`, they are drawn against it."""
+        self.study = effort.study if effort else study
+        self.style = style or Style()
+        self._effort = effort
 
+    @cached_property
+    def few(self) -> list[str]:
+        """The baseline, the lead, the best, and the best with single labels, then the first."""
+        study = self.study
+        started = [each for each in study.strategies if study.having(each)]
+        if len(started) <= ALL_FIT:
+            return started
+        labelling = study.best(filter(study.asks_rows, started))
+        wanted = [study.baseline, study.lead, *study.best(started)[:1], *labelling[:1], *started]
+        chosen = _first([each for each in wanted if each in started], FEW)
+        return [each for each in started if each in chosen]
 
-def learning_curves(study: Study, name: str, shown: Sequence[Trials]) -> Chart:
-    panels = [_panel(study, trials) for trials in shown]
-    notes = footnotes([line.look.name for panel in panels for line in panel.lines])
-    caption = (
-        f"Mean {study.metric.name} on the test rows, with a pointwise {confidence(study)} "
-        "confidence band over the repeats. The dashed grey line is the target, where there is one."
-    )
-    title = f"Learning curves on {shown[0].label}" if len(shown) == 1 else "Learning curves"
-    draw = partial(plots.curves, panels, study.metric.heading, study.metric.is_share, notes)
-    return Chart(name, title, caption, draw)
+    def look(self, strategy: str) -> Look:
+        study = self.study
+        roles = {study.lead: Role.LEAD, study.baseline: Role.BASELINE, study.feature: Role.FEATURED}
+        return Look(
+            study.name(strategy), list(study.infos).index(strategy), roles.get(strategy, Role.OTHER)
+        )
 
+    def margin(self, values: Floats) -> Floats:
+        """Half the height of the band around each column's mean."""
+        if self.style.bands == "none":
+            return np.zeros(values.shape[1])
+        if self.style.bands == "sd":
+            return deviation(values)
+        return confidence_margin(values, self.study.alpha)
 
-def _panel(study: Study, trials: Trials) -> plots.Panel:
-    lines = []
-    for strategy, curves in trials.curves.items():
-        values = curves.values[:, : trials.budget + 1]
-        margin = confidence_margin(values, study.alpha)
-        lines.append(plots.Line(look(study, strategy), values.mean(axis=0), margin))
-    target = None if isinstance(trials.target, Gap) else trials.target
-    return plots.Panel(trials.label, lines, target, study.metric.most)
+    def spread(self, shape: str) -> str:
+        """A sentence on what the bands or bars are, with a space before it."""
+        if self.style.bands == "none":
+            return ""
+        if self.style.bands == "sd":
+            return f" {shape} are one standard deviation over splits."
+        return f" {shape} are pointwise {confidence(self.study)} confidence intervals over splits."
 
+    def mean(self, name: str) -> Chart | None:
+        """The answer in one figure: few curves, averaged over the data sets."""
+        study, shared = self.study, self.study.having(*self.few)
+        if not shared or not self.few:
+            return None
+        panel = plots.Panel("", self._lines(self.few, shared))
+        caption = self._caption(shared, self.few)
+        if len(self.few) < len(study.strategies):
+            caption += f" Shown are {len(self.few)} of the {len(study.strategies)} strategies."
+        title = f"{study.metric.heading} against {'effort' if self._effort else 'queries'}"
+        return self._curves(name, title, caption, [panel])
 
-def reduction_chart(study: Study) -> Chart | None:
-    if not study.challengers or not study.trials:
-        return None
-    rows: dict[str, Sequence[plots.Point] | str] = {}
-    for trials in study.trials:
-        started = [each for each in study.challengers if each in trials.curves]
-        points = [
-            plots.Point(look(study, strategy), *reduction)
-            for strategy in started
-            if isinstance(reduction := trials.reduction(strategy), Amount)
+    def panels(self) -> Chart | None:
+        """For strategies too many for one panel: each beside the baseline."""
+        study, baseline = self.study, self.study.baseline
+        chosen = _first([study.lead, *study.best(study.rivals)], MOST_PANELS)
+        shown = [each for each in study.rivals if each in chosen]
+        shared = study.having(baseline, *shown)
+        if len(study.rivals) < ALL_FIT or not shared:
+            return None
+        panels, base = [], self._line(baseline, shared)
+        for strategy in shown:
+            gap = optional(study.metric.difference, study.difference(strategy, baseline))
+            remark = f"{gap} ({study.tally(strategy, baseline)})".replace("-", "\N{MINUS SIGN}")
+            line = self._line(strategy, shared)
+            role = Role.FEATURED if strategy == study.feature else Role.LEAD
+            lines = [base, line._replace(look=line.look._replace(role=role))]
+            panels.append(plots.Panel(study.name(strategy), lines, remark=remark))
+        caption = (
+            f"{self._caption(shared, [baseline, *shown], 'Bands')} In the corner are the mean "
+            f"difference from {study.name(baseline)} and the data sets won/tied/lost."
+        )
+        if len(shown) < len(study.rivals):
+            caption += f" Shown are the best {len(shown)} of {len(study.rivals)} strategies."
+        title = f"Each strategy beside {study.name(baseline)}"
+        return self._curves("panels", title, caption, panels, shared=True)
+
+    def grid(self, name: str = "grid") -> Chart | None:
+        return self._by_dataset(name, "Learning curves", self.study.trials, self.few)
+
+    def dataset(self, name: str, trials: Trials) -> Chart | None:
+        """With the strategies beyond the few as thin lines."""
+        shown = _first([*self.few, *self.study.best(trials.curves)], MOST_NAMED)
+        return self._by_dataset(name, f"Learning curves on {trials.label}", [trials], shown)
+
+    def _by_dataset(
+        self, name: str, title: str, datasets: Sequence[Trials], strategies: Sequence[str]
+    ) -> Chart | None:
+        panels = [
+            plots.Panel(each.label, lines, None if isinstance(each.target, Gap) else each.target)
+            for each in datasets
+            if (lines := self._lines([s for s in strategies if s in each.curves], [each]))
         ]
-        reason = "none reaches the target" if started else "not run"
-        rows[trials.label] = points or (trials.target if isinstance(trials.target, Gap) else reason)
-    label = f"Queries saved against {shorten(study.name(study.baseline), NAME_WIDTH)}"
-    notes = [
-        "Hollow: the value lies beyond the marker. No marker: neither reaches the target.",
-        *footnotes([*map(study.name, study.strategies)]),
-    ]
-    caption = (
-        f"The share of the queries of {study.name(study.baseline)} that each strategy saves in "
-        "reaching the target. Where only one of the two reaches it, the budget gives a bound."
-    )
-    draw = partial(plots.reductions, rows, label, notes)
-    return Chart("reduction", "Reduction in queries on each data set", caption, draw)
+        caption = f"Mean {self.study.metric.name} on the test rows.{self.spread(self._bands)}"
+        if any(panel.target is not None for panel in panels):
+            caption += " The dotted grey line is the target."
+        caption += self._on_batches(strategies)
+        return self._curves(name, title, caption, panels) if panels else None
+
+    @cached_property
+    def _banded(self) -> list[str]:
+        """Unless the user chose the bands, only the two strategies that the answer compares."""
+        if self.style.bands or len(self.few) <= 2:
+            return self.few
+        return [each for each in self.few if each in (self.study.baseline, self.study.lead)]
+
+    @property
+    def _bands(self) -> str:
+        if self._banded == self.few:
+            return "Bands"
+        return f"The bands of {listed([*map(self.study.name, self._banded)])}"
+
+    def _lines(self, strategies: Sequence[str], shared: Sequence[Trials]) -> list[plots.Line]:
+        lines = []
+        for strategy in strategies:
+            line = self._line(strategy, shared)
+            if strategy not in self._banded:
+                line = line._replace(margin=np.zeros_like(line.margin))
+            if strategy not in self.few:
+                line = line._replace(look=line.look._replace(role=Role.FAINT))
+            lines.append(line)
+        return lines
+
+    def _line(self, strategy: str, shared: Sequence[Trials]) -> plots.Line:
+        points = min(trials.budget for trials in shared) + 1
+        curves = [trials.curves[strategy] for trials in shared]
+        values = averaged([Curves(each.repeats, each.values[:, :points]) for each in curves])
+        x = np.arange(points, dtype=np.float64) * (self._effort.step if self._effort else 1)
+        return plots.Line(self.look(strategy), x, values.mean(axis=0), self.margin(values))
+
+    def _caption(self, shared: Sequence[Trials], strategies: Sequence[str], bands: str = "") -> str:
+        where = f", averaged over {len(shared)} data sets"
+        if len(shared) == 1:
+            where = f" of {shared[0].label}"
+        caption = f"Mean {self.study.metric.name} on the test rows{where}."
+        caption += self.spread(bands or self._bands)
+        if self._effort:
+            caption += f" {self._effort.prices.in_words()}"
+        return caption + self._on_batches(strategies)
+
+    def _on_batches(self, strategies: Iterable[str]) -> str:
+        study = self.study
+        batching = [study.name(each) for each in strategies if study.infos[each].batch > 1]
+        return (
+            f" Curves move only when a batch is complete: {listed(batching)}." if batching else ""
+        )
+
+    def _curves(
+        self,
+        name: str,
+        title: str,
+        caption: str,
+        panels: Sequence[plots.Panel],
+        shared: bool = False,
+    ) -> Chart:
+        notes = footnotes([line.look.name for panel in panels for line in panel.lines])
+        across = "Queries"
+        if self._effort:
+            across = f"Effort (a label costs {self._effort.prices.label:.10g})"
+        options = self.study.metric, across, notes, self.style.size, shared
+        return Chart(name, title, caption, partial(plots.curves, panels, *options))
+
+    def reduction(self) -> Chart | None:
+        study = self.study
+        shown = [each for each in self.few if each != study.baseline]
+        if not shown:
+            return None
+        rows: dict[str, Sequence[dot_plots.Point] | str] = {}
+        for trials in study.trials:
+            started = [each for each in shown if each in trials.curves]
+            points = [
+                dot_plots.Point(self.look(strategy), *reduction)
+                for strategy in started
+                if isinstance(reduction := trials.reduction(strategy), Amount)
+            ]
+            reason = trials.target if isinstance(trials.target, Gap) else "none reaches it"
+            rows[trials.label] = points or (reason if started else "not run")
+        baseline = study.name(study.baseline)
+        caption = (
+            f"The share of the queries of {baseline} that a strategy saves in reaching the target. "
+            "A hollow marker is a bound: the value lies beyond it. There is no marker where "
+            "neither reaches the target."
+        )
+        notes = footnotes([*map(study.name, self.few)])
+        label = f"Queries saved against {baseline} (%)"
+        draw = partial(dot_plots.reductions, rows, label, notes, self.style.size)
+        return Chart("reduction", "Reduction in queries on each data set", caption, draw)
+
+    def critical_difference(self) -> Chart | None:
+        study, ranking = self.study, self.study.ranking
+        if ranking is None:
+            return None
+        ranks = [(self.look(strategy), rank) for strategy, rank in ranking.ranks.items()]
+        ranks.sort(key=lambda pair: pair[1])
+        differ = ranking.p_value < study.alpha
+        # Nemenyi's test may separate two strategies only once Friedman's has found a difference.
+        bars = cliques(
+            [rank for _, rank in ranks], ranking.critical_difference if differ else len(ranks)
+        )
+        caption = (
+            f"Mean ranks by mean {study.metric.name} on {ranking.datasets} data sets; 1 is best. "
+            f"Friedman's test finds {'a' if differ else 'no'} difference "
+            f"({p_phrase(ranking.p_value)}). A bar joins strategies that cannot be told apart at "
+            f"{confidence(study)} (Nemenyi)."
+        )
+        notes = footnotes([each.name for each, _ in ranks])
+        options = ranking.critical_difference, bars, notes, self.style.size
+        draw = partial(dot_plots.critical_difference, ranks, *options)
+        return Chart("critical-difference", "Ranks across data sets", caption, draw)
 
 
-def critical_difference_chart(study: Study) -> Chart | None:
-    ranking = study.ranking
-    if ranking is None:
-        return None
-    ranks = [(look(study, strategy), rank) for strategy, rank in ranking.ranks.items()]
-    ranks.sort(key=lambda pair: pair[1])
-    differ = ranking.p_value < study.alpha
-    # Nemenyi's test may separate two strategies only once Friedman's has found a difference.
-    bars = cliques(
-        [rank for _, rank in ranks], ranking.critical_difference if differ else len(ranks)
-    )
-    caption = (
-        f"Mean ranks by mean {study.metric.name} on {ranking.datasets} data sets; 1 is best. "
-        f"Friedman's test finds {'a' if differ else 'no'} difference "
-        f"({p_phrase(ranking.p_value)}). A bar joins strategies that cannot be told apart at "
-        f"{confidence(study)} (Nemenyi)."
-    )
-    notes = footnotes([each.name for each, _ in ranks])
-    draw = partial(plots.critical_difference, ranks, ranking.critical_difference, bars, notes)
-    return Chart("critical-difference", "Ranks across data sets", caption, draw)
+def _first(strategies: Sequence[str], count: int) -> list[str]:
+    """Without repeats."""
+    return list(dict.fromkeys(strategies))[:count]

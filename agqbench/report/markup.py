@@ -1,32 +1,46 @@
 """Users' text as Markdown and LaTeX that print it and do nothing else."""
 
 import re
+import unicodedata
 
 from agqbench.support.text import for_terminal
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]|&$~#]|<(?! )")
 _MARKDOWN_BLOCK_START = re.compile(r"^\s*(\d*)([-+>=]|(?<=\d)[.)](?= ))")
+_GREEK = (
+    "alpha beta gamma delta zeta eta theta iota kappa mu nu xi pi rho sigma tau upsilon chi psi "
+    "omega Gamma Delta Theta Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+# As mathematics, these print under every engine and in every font.
+_MATH = {
+    unicodedata.lookup(f"GREEK {'SMALL' if n.islower() else 'CAPITAL'} LETTER {n}"): f"\\{n}"
+    for n in _GREEK.split()
+}
+_MATH |= {"λ": r"\lambda", "Λ": r"\Lambda", "ε": r"\varepsilon", "ϵ": r"\epsilon", "µ": r"\mu"}
+_MATH |= {"ϑ": r"\vartheta", "ϕ": r"\phi", "φ": r"\varphi", "ς": r"\varsigma", "\u03bf": "o"}
+_MATH |= {"≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "≈": r"\approx", "∞": r"\infty", "±": r"\pm"}
+_MATH |= {"→": r"\to", "←": r"\leftarrow", "∈": r"\in", "√": r"\surd", "\u2113": r"\ell"}
+_MATH |= {"\N{MULTIPLICATION SIGN}": r"\times", "\N{MINUS SIGN}": "-", "<": "<", ">": ">"}
+_MATH |= {"†": r"\dagger", "‡": r"\ddagger"}
+_MATH |= {digit: f"_{number}" for number, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+_MATH |= {digit: f"^{number}" for number, digit in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     # At the start of a row, these would be read as arguments of the \\ before them.
     | {character: f"{{{character}}}" for character in "[]*"}
+    | {character: f"${symbol}$" for character, symbol in _MATH.items()}
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
         "`": r"\textasciigrave{}",
         "|": r"\textbar{}",
-        "<": "$<$",
-        ">": "$>$",
-        "†": r"$\dagger$",
-        "‡": r"$\ddagger$",
-        "±": r"$\pm$",
         "…": r"\ldots{}",
         "\N{EN DASH}": "--",
     }
 )
 _BEYOND_LATIN = re.compile("[^\x00-\u017f\u2014\u2018\u2019\u201c\u201d\u20ac]")
-_MINUS_SIGN = re.compile(r"(?<![^\s(])-(?=\d)")
+_MINUS_SIGN = re.compile(r"(?<![^\s(=])-(?=\d)")
 
 
 def for_markdown(text: str, starts_line: bool = False) -> str:

@@ -1,14 +1,16 @@
-"""A report as one HTML file that needs no other, and as Markdown."""
+"""A report as one HTML file that needs no other, as Markdown, and as a LaTeX document."""
 
 import base64
+import shlex
 from pathlib import Path
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from agqbench.report import provenance
 from agqbench.report.contents import Report
-from agqbench.report.markup import for_markdown
+from agqbench.report.latex import scope
+from agqbench.report.markup import for_latex, for_markdown
+from agqbench.report.style import COLUMN_WIDTH, DOTS_PER_INCH, PAGE_WIDTH
 from agqbench.report.table import TextTable
 from agqbench.support.text import for_terminal
 
@@ -20,15 +22,15 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters |= {"markdown": for_markdown, "plain": for_terminal}
+_TEMPLATES.filters |= {"markdown": for_markdown, "latex": for_latex, "plain": for_terminal}
 _TEMPLATES.tests["table"] = lambda item: isinstance(item, TextTable)
 
 
-def html(report: Report, figures: Path) -> str:
-    """`figures` is the folder that already holds the charts."""
+def html(report: Report, folder: Path) -> str:
+    """The folder already holds the figures and tables."""
 
     def embedded(name: str) -> str:
-        content = base64.b64encode((figures / f"{name}.png").read_bytes()).decode()
+        content = base64.b64encode((folder / "figures" / f"{name}.png").read_bytes()).decode()
         return f"data:image/png;base64,{content}"
 
     config = yaml.safe_dump(report.study.manifest.config, sort_keys=False, allow_unicode=True)
@@ -40,6 +42,35 @@ def markdown(report: Report) -> str:
     return _render("report.md.jinja", report)
 
 
+def latex(report: Report, folder: Path) -> str:
+    """The main tables and figures, which the folder already holds, as floats in two columns."""
+
+    def is_wide(name: str) -> bool:
+        header = (folder / "figures" / f"{name}.png").read_bytes()[:24]
+        return int.from_bytes(header[16:20]) / DOTS_PER_INCH > (COLUMN_WIDTH + PAGE_WIDTH) / 2
+
+    return _render("report.tex.jinja", report, is_wide=is_wide, scope=scope(report.study))
+
+
+def options(report: Report) -> str:
+    """Those of `agqbench report` that give this report."""
+    study, style = report.study, report.style
+    given: list[tuple[str, object]] = [
+        ("baseline", study.baseline),
+        ("feature", study.feature),
+        ("metric", study.metric.column),
+        ("alpha", study.alpha),
+        ("until", study.until),
+        *(("at", queries) for queries in report.moments),
+        ("cost", report.effort.prices if report.effort else None),
+        ("bands", style.bands),
+        ("size", f"{style.size.width:.4g}x{style.size.height:.4g}" if style.size else None),
+    ]
+    if len(study.strategies) < len(study.infos):
+        given += [("strategy", each) for each in study.strategies]
+    return " ".join(f"--{flag} {shlex.quote(str(v))}" for flag, v in given if v is not None)
+
+
 def _render(template: str, report: Report, **more: object) -> str:
     study = report.study
     libraries = study.results.libraries.items()
@@ -47,7 +78,7 @@ def _render(template: str, report: Report, **more: object) -> str:
     return _TEMPLATES.get_template(template).render(
         report=report,
         name=study.manifest.name,
-        options=provenance.command(study),
+        options=options(report),
         versions=versions,
         **more,
     )

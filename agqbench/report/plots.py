@@ -1,184 +1,317 @@
-"""The three kinds of figure, drawn from plain numbers."""
+"""Figures of a metric against effort or a swept value, drawn from plain numbers."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
+from scipy.optimize import isotonic_regression
 
 from agqbench.report.markup import shorten
-from agqbench.report.style import GREY, NAME_WIDTH, Canvas, Keywords, Look, text_width
+from agqbench.report.metrics import Metric
+from agqbench.report.style import (
+    GREY,
+    NAME_WIDTH,
+    PAGE_WIDTH,
+    SMALL_TYPE,
+    TYPE_SIZE,
+    Canvas,
+    Keywords,
+    Look,
+    Role,
+    Size,
+    fitted,
+    line_height,
+    text_width,
+    wrapped,
+)
 from agqbench.support.arrays import Floats
 
-MARKERS_PER_LINE = 5
-PANEL_INCHES = {1: (4.7, 3.1), 2: (3.7, 2.7), 3: (2.6, 2.05)}
-"""Width and height, by the columns of the grid."""
-LOWEST_REDUCTION = -1.0
-_TARGET_LINE: Keywords = {
-    "color": GREY,
-    "linewidth": 0.8,
-    "linestyle": (0, (6, 3)),
-    "label": "target",
-}
+NARROWEST_PANEL = 1.35
+LEADER = 0.12
+"""The room between the end of a line and its name."""
+_TARGET_LINE: Keywords = {"color": GREY, "linewidth": 0.6, "linestyle": (0, (1, 2.5))}
 
 
 class Line(NamedTuple):
     look: Look
+    x: Floats
     mean: Floats
     margin: Floats
+    """Half the height of its band or bars."""
 
 
 class Panel(NamedTuple):
     title: str
     lines: Sequence[Line]
-    target: float | None
-    most: float = np.inf
-    """The largest value that the metric can take."""
+    target: float | None = None
+    remark: str = ""
 
 
-class Point(NamedTuple):
-    look: Look
+class Scale(NamedTuple):
+    """Where the values of an option lie on an axis from 0 to 1, and their names."""
+
+    places: Floats
+    names: Sequence[str]
+    is_ordered: bool
+
+
+class _Name(NamedTuple):
+    text: str
     value: float
-    bound: str
+    colour: str
+    weight: str = "normal"
+    size: float = TYPE_SIZE
 
 
-def curves(panels: Sequence[Panel], metric: str, is_share: bool, notes: Sequence[str]) -> Figure:
-    """Learning curves: one large panel, or a grid of small ones."""
-    looks = dict.fromkeys(line.look for panel in panels for line in panel.lines)
-    handles = [Line2D([], [], **look.line) for look in looks]
-    if any(panel.target is not None for panel in panels):
-        handles.append(Line2D([], [], **_TARGET_LINE))
-    columns = min(len(panels), 2) if len(panels) <= 4 else max(3, math.isqrt(len(panels)))
-    rows = math.ceil(len(panels) / columns)
-    width, height = PANEL_INCHES[min(columns, 3)]
-    size = 0.3 + width * columns, 0.3 + height * rows
-    canvas = Canvas(*size, handles, notes)
-    margins = canvas.margins(left=0.62, bottom=0.45, right=0.12, top=0.3)
-    grid = canvas.figure.add_gridspec(
-        rows, columns, wspace=0.5 / width, hspace=0.75 / height, **margins
-    )
-    for place, panel in enumerate(panels):
-        axes = canvas.figure.add_subplot(grid[place])
-        _draw_panel(axes, panel, 100 if is_share else 1, is_small=columns > 2)
-        if place % columns == 0:
-            axes.set_ylabel(f"{metric} (%)" if is_share else metric)
-        if place >= len(panels) - columns:
-            axes.set_xlabel("Queries")
-    return canvas.figure
+class _Range(NamedTuple):
+    """A vertical axis, in the units that it prints."""
+
+    low: float
+    high: float
+    ticks: dict[float, str]
+
+    @classmethod
+    def of(cls, panels: Sequence[Panel], metric: Metric, ticks: int, whole: bool) -> "_Range":
+        """Unless `whole`, it has room for a typical band: the widest would flatten the curves."""
+        lines = [line for panel in panels for line in panel.lines]
+        means = np.concatenate([line.mean for line in lines])
+        margins = np.concatenate([line.margin for line in lines])
+        reach = margins if whole or not margins.any() else np.median(margins[margins > 0])
+        targets = [panel.target for panel in panels if panel.target is not None]
+        values = np.r_[means - reach, means + reach, targets].clip(metric.least, metric.most)
+        room = 0.04 * np.ptp(values) or 0.01 * (abs(values[0]) or 1)
+        low, high = metric.scale * (values.min() - room), metric.scale * (values.max() + room)
+        return cls(low, high, _ticks(low, high, ticks))
+
+    @property
+    def width(self) -> float:
+        return text_width(self.ticks.values(), 8) + 0.08
+
+    def apply(self, axes: Axes, with_numbers: bool = True) -> None:
+        axes.set_ylim(self.low, self.high)
+        axes.set_yticks(list(self.ticks), list(self.ticks.values()))
+        axes.tick_params(axis="y", labelleft=with_numbers)
+        axes.grid(axis="y")
 
 
-def _draw_panel(axes: Axes, panel: Panel, scale: float, is_small: bool) -> None:
-    thin: Keywords = {"linewidth": 0.9, "markersize": 3.4} if is_small else {}
-    for place, (look, mean, margin) in enumerate(panel.lines):
-        queries = np.arange(len(mean))
-        # Markers are staggered, so that equal curves do not hide each other's.
-        step = max(1, len(mean) // MARKERS_PER_LINE)
-        first = (2 * place + 1) * step // (2 * len(panel.lines))
-        axes.plot(queries, scale * mean, markevery=(first, step), **look.line, **thin)
-        low, high = scale * np.clip([mean - margin, mean + margin], 0, panel.most)
-        opacity = min(0.16, 0.65 / len(panel.lines))
-        axes.fill_between(queries, low, high, color=look.colour, alpha=opacity, linewidth=0)
-    if panel.target is not None:
-        axes.axhline(scale * panel.target, zorder=1.8, **_TARGET_LINE)
-    axes.set_xmargin(0.015)
-    axes.set_ylim(*scale * _extent(panel))
-    axes.set_title(shorten(panel.title, 28 if is_small else 56))
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_locator(MaxNLocator(5 if is_small else 7, steps=[1, 2, 5, 10]))
-    axes.ticklabel_format(useOffset=False)
-    axes.grid(axis="y")
-    axes.set_axisbelow(True)
+def _ticks(low: float, high: float, most: int, integer: bool = False) -> dict[float, str]:
+    every = MaxNLocator(most, steps=[1, 2, 5, 10], integer=integer, min_n_ticks=3)
+    values = np.asarray(every.tick_values(low, high))
+    decimals = max(0, -math.floor(math.log10(values[1] - values[0]) + 1e-9))
+    slack = 1e-9 * (high - low)
+    return {
+        value: f"{value:z,.{decimals}f}".replace("-", "\N{MINUS SIGN}")
+        for value in values
+        if low - slack <= value <= high + slack
+    }
 
 
-def _extent(panel: Panel) -> Floats:
-    """The means, the target and a typical band. The widest bands would flatten the curves."""
-    values = np.concatenate([line.mean for line in panel.lines])
-    if panel.target is not None:
-        values = np.append(values, panel.target)
-    band = np.median(np.concatenate([line.margin for line in panel.lines]))
-    room = 0.04 * np.ptp(values) or 0.01
-    return np.array(
-        [max(values.min() - band, 0) - room, min(values.max() + band, panel.most) + room]
-    )
-
-
-def reductions(
-    rows: Mapping[str, Sequence[Point] | str], label: str, notes: Sequence[str]
-) -> Figure:
-    """A row for each data set, with a point for each strategy or the reason for having none."""
-    looks = [p.look for points in rows.values() if not isinstance(points, str) for p in points]
-    looks = sorted(set(looks), key=lambda look: look.position)
-    handles = [Line2D([], [], linewidth=0, **look.line) for look in looks]
-    names = [shorten(name, NAME_WIDTH) for name in rows]
-    left = text_width(names) + 0.2
-    canvas = Canvas(left + 4.4, 0.7 + len(rows) * max(0.24, 0.075 * len(looks)), handles, notes)
-    axes = canvas.figure.subplots(gridspec_kw=canvas.margins(left, 0.45, 0.15, 0.2))
-    for row, points in enumerate(rows.values()):
-        if row % 2 == 0:
-            axes.axhspan(row - 0.5, row + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
-        if isinstance(points, str):
-            axes.text(0.03, row, points, va="center", color=GREY, size=9)
-            continue
-        for look, value, bound in points:
-            height = row + 0.8 * ((looks.index(look) + 0.5) / len(looks) - 0.5)
-            if value < LOWEST_REDUCTION:
-                value, bound = LOWEST_REDUCTION, "<"
-            hollow: Keywords = {"markerfacecolor": "white", "markeredgewidth": 0.9} if bound else {}
-            if bound:
-                tip = value + (0.075 if bound == ">" else -0.075)
-                arrow: Keywords = {
-                    "marker": 9 if bound == ">" else 8,
-                    "markersize": 3,
-                    "markevery": [1],
-                }
-                axes.plot([value, tip], [height] * 2, color=look.colour, linewidth=0.7, **arrow)
-            axes.plot(value, height, **look.line, **hollow)
-    axes.axvline(0, color=GREY, linewidth=0.8, zorder=1)
-    axes.set(xlim=(LOWEST_REDUCTION - 0.13, 1.13), ylim=(len(rows) - 0.5, -0.5), xlabel=label)
-    axes.set_xticks(np.linspace(LOWEST_REDUCTION, 1, 5))
-    axes.xaxis.set_major_formatter(
-        FuncFormatter(lambda share, _: f"{share:z.0%}".replace("-", "\N{MINUS SIGN}"))
-    )
-    axes.set_yticks(range(len(rows)), names)
-    axes.tick_params(axis="y", length=0)
-    axes.spines["left"].set_visible(False)
-    return canvas.figure
-
-
-def critical_difference(
-    ranks: Sequence[tuple[Look, float]],
-    difference: float,
-    cliques: Sequence[tuple[int, int]],
+def curves(
+    panels: Sequence[Panel],
+    metric: Metric,
+    across: str,
     notes: Sequence[str],
+    size: Size | None = None,
+    shared: bool = False,
 ) -> Figure:
-    """Strategies on an axis of mean rank, best first. A bar joins each clique."""
-    names = [f"{shorten(look.name, NAME_WIDTH)} ({rank:.2f})" for look, rank in ranks]
-    on_left = math.ceil(len(ranks) / 2)
-    side, first_name = text_width(names) + 0.3, 0.18 + 0.09 * len(cliques)
-    depth = first_name + 0.19 * on_left  # The vertical unit is an inch.
-    canvas = Canvas(2 * side + 3.8, depth + 0.72, [], notes)
-    axes = canvas.figure.subplots(gridspec_kw=canvas.margins(side, 0.02, side, 0.7))
-    last = max(len(ranks), math.ceil(1 + difference))
-    axes.set(xlim=(1, last), ylim=(depth, 0), yticks=[])
-    axes.xaxis.set_major_locator(MaxNLocator(15, integer=True))
-    axes.xaxis.tick_top()
-    axes.spines[["left", "bottom"]].set_visible(False)
-    axes.spines["top"].set_visible(True)
-    ruler: Keywords = {"color": "black", "linewidth": 0.9, "marker": "|", "markeredgewidth": 0.9}
-    axes.plot([1, 1 + difference], [-0.38] * 2, clip_on=False, **ruler)
-    axes.text(1, -0.48, f"Critical difference in mean rank: {difference:.2f}")
-    for place, ((look, rank), name) in enumerate(zip(ranks, names, strict=True)):
-        is_left = place < on_left
-        height = first_name + 0.19 * (place if is_left else len(ranks) - 1 - place)
-        edge = 1 - 0.025 * (last - 1) if is_left else last + 0.025 * (last - 1)
-        line: Keywords = look.line | {"linestyle": "solid", "linewidth": 0.9, "markevery": [2]}
-        axes.plot([rank, rank, edge], [0, height, height], clip_on=False, **line)
-        axes.text(edge, height, f"  {name}  ", ha="right" if is_left else "left", va="center")
-    for place, (first, final) in enumerate(cliques):
-        ends = [ranks[first][1], ranks[final][1]]
-        axes.plot(ends, [0.1 + 0.09 * place] * 2, "k.-", linewidth=2.4, clip_on=False)
+    """One panel with a name at each line's end, or several under a legend.
+
+    `shared` panels have one vertical scale, and their titles name their last line.
+    """
+    if len(panels) > 1:
+        return _grid(panels, metric, across, notes, size, shared)
+    (panel,), size = panels, size or Size()
+    extent = _Range.of(panels, metric, round(2.6 * size.height), whole=False)
+    names = [_name(line, metric, size) for line in panel.lines]
+    if panel.target is not None:
+        names.append(_Name("target", metric.scale * panel.target, GREY, size=SMALL_TYPE))
+    axes = _single(panel.title, names, extent, metric, across, notes, size)
+    _draw_curves(axes, panel, metric, round(1.8 * size.width))
+    return axes.figure.figure
+
+
+def sweep(
+    lines: Sequence[Line],
+    levels: Sequence[Line],
+    scale: Scale,
+    metric: Metric,
+    option: str,
+    notes: Sequence[str],
+    size: Size | None = None,
+) -> Figure:
+    """A mean with its bar at each value. `levels` do not depend on the option."""
+    size, every = size or Size(), [*lines, *levels]
+    extent = _Range.of([Panel("", every)], metric, round(2.6 * size.height), whole=True)
+    is_named = scale.is_ordered or len(lines) == 1
+    names = [_name(line, metric, size) for line in (every if is_named else levels)]
+    handles = [] if is_named else [Line2D([], [], **line.look.dots) for line in lines]
+    gap = np.diff(scale.places).min(initial=1)
+    pad = 0.05 if scale.is_ordered else gap / 2
+    inches = size.width - extent.width - 0.2 - _room_for(names)
+    ticks, turned = _fitted_ticks(scale, inches * gap / (1 + 2 * pad))
+    depth = text_width(ticks, 8) * 0.6 if turned else 0.12 * max(t.count("\n") for t in ticks)
+    axes = _single("", names, extent, metric, option, notes, size, handles, depth)
+    for level in levels:
+        axes.axhline(metric.scale * level.mean[0], **level.look.line)
+    spacing = min(0.014, gap / 3 / len(lines)) if scale.is_ordered else gap / 2 / len(lines)
+    for place, (look, x, mean, margin) in enumerate(lines):
+        x = x + spacing * (place - (len(lines) - 1) / 2)  # So that no bar hides another.
+        axes.vlines(x, *_band(mean, margin, metric), color=look.colour, linewidth=0.7)
+        axes.plot(
+            x, metric.scale * mean, **(look.dots | look.line if scale.is_ordered else look.dots)
+        )
+    slant: Keywords = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if turned else {}
+    axes.set_xticks(scale.places, ticks, **slant)
+    axes.set_xlim(scale.places[0] - pad, scale.places[-1] + pad)
+    return axes.figure.figure
+
+
+def _fitted_ticks(scale: Scale, room: float) -> tuple[list[str], bool]:
+    """The names of the values, and whether they must be turned to fit."""
+    names = [shorten(name, NAME_WIDTH).replace("(", " (") for name in scale.names]
+    if text_width([word for name in names for word in name.split()], 8) < room - 0.03:
+        return ["\n".join(wrapped(name, room - 0.03, 8)) for name in names], False
+    return [fitted(name, 1.1, 8) for name in scale.names], True
+
+
+def _name(line: Line, metric: Metric, size: Size) -> _Name:
+    look = line.look
+    type_size = SMALL_TYPE if look.role is Role.FAINT else TYPE_SIZE
+    text = "\n".join(wrapped(shorten(look.name, 2 * NAME_WIDTH), 0.33 * size.width, type_size))
+    return _Name(text, metric.scale * line.mean[-1], look.colour, look.font_weight, type_size)
+
+
+def _room_for(names: Sequence[_Name]) -> float:
+    widths = [text_width([name.text], name.size, name.weight) + LEADER for name in names]
+    return max(widths, default=0.05) + 0.05
+
+
+def _single(
+    title: str,
+    names: Sequence[_Name],
+    extent: _Range,
+    metric: Metric,
+    across: str,
+    notes: Sequence[str],
+    size: Size,
+    handles: Sequence[Line2D] = (),
+    tick_depth: float = 0,
+) -> Axes:
+    """One empty panel, with the names to its right."""
+    canvas = Canvas(size, handles, notes, grows=False)
+    left, top = extent.width + 0.18, 0.2 if title else 0.06
+    margins = canvas.margins(left, 0.34 + tick_depth, _room_for(names), top)
+    axes = canvas.figure.subplots(gridspec_kw=margins)
+    canvas.label_axes(across, metric.with_unit(metric.heading), margins)
+    _entitle(axes, fitted(title, size.width - left - 0.05))
+    extent.apply(axes)
+    if names:
+        _write_names(axes, names, extent, size.height * (margins["top"] - margins["bottom"]))
+    return axes
+
+
+def _write_names(axes: Axes, names: Sequence[_Name], extent: _Range, height: float) -> None:
+    """Each as near its line's end as the others allow. Type shrinks if they do not all fit."""
+    names = sorted(names, key=lambda name: name.value)
+    per_inch = (extent.high - extent.low) / height
+    heights = np.array([line_height(name.size) * (name.text.count("\n") + 1) for name in names])
+    heights += 0.03 * any("\n" in name.text for name in names)
+    shrink = min(1, (height + 0.2) / heights.sum())
+    wanted = np.array([name.value for name in names])
+    places = apart(wanted, shrink * per_inch * heights, extent.low - 0.2 * per_inch, extent.high)
+    at_edge = axes.get_yaxis_transform()
+    width = axes.get_position().width * axes.figure.figure.get_figwidth()
+    for name, place in zip(names, places, strict=True):
+        x = 1 + np.array([0.025, LEADER - 0.025]) / width
+        axes.plot(
+            x, [name.value, place], transform=at_edge, clip_on=False, color=name.colour, lw=0.4
+        )
+        font: Keywords = {"size": shrink * name.size, "weight": name.weight, "linespacing": 1.0}
+        axes.text(
+            1 + LEADER / width,
+            place,
+            name.text,
+            transform=at_edge,
+            color=name.colour,
+            va="center",
+            **font,
+        )
+
+
+def apart(wanted: Floats, heights: Floats, low: float, high: float) -> Floats:
+    """The centres nearest to the rising `wanted` ones, in least squares, at which none overlap."""
+    stacked = heights.cumsum() - heights / 2
+    return isotonic_regression(wanted - stacked).x.clip(low, high - heights.sum()) + stacked
+
+
+def _grid(
+    panels: Sequence[Panel],
+    metric: Metric,
+    across: str,
+    notes: Sequence[str],
+    size: Size | None,
+    shared: bool,
+) -> Figure:
+    width = size.width if size else PAGE_WIDTH
+    rows = math.ceil(len(panels) / max(1, (width - 0.2) // NARROWEST_PANEL))
+    columns = math.ceil(len(panels) / rows)
+    cell_width = (width - 0.2) / columns
+    cell_height = float(np.clip(0.85 * cell_width, 1.3, 2.0))
+    looks = [line.look for panel in panels for line in panel.lines[: -1 if shared else None]]
+    handles = [Line2D([], [], **look.line) for look in dict.fromkeys(looks)]
+    if any(panel.target is not None for panel in panels):
+        handles.append(Line2D([], [], label="target", **_TARGET_LINE))
+    ticks = round(3.3 * cell_height)
+    extents = [_Range.of(panels if shared else [each], metric, ticks, False) for each in panels]
+    numbers = max(extent.width for extent in extents)
+    canvas = Canvas(Size(width, rows * cell_height + 0.2), handles, notes, grows=True)
+    margins = canvas.margins(left=numbers + 0.18, bottom=0.34, right=0.1, top=0.18)
+    between = 0.16 if shared else numbers + 0.12
+    panel_width = (width - numbers - 0.28 - (columns - 1) * between) / columns
+    grid = canvas.figure.add_gridspec(
+        rows, columns, wspace=between / panel_width, hspace=0.42 / (cell_height - 0.42), **margins
+    )
+    for place, (panel, extent) in enumerate(zip(panels, extents, strict=True)):
+        axes = canvas.figure.add_subplot(grid[place])
+        extent.apply(axes, with_numbers=not shared or place % columns == 0)
+        _draw_curves(axes, panel, metric, max(3, round(2.4 * panel_width)))
+        look = panel.lines[-1].look
+        named: Keywords = {"color": look.colour, "weight": look.font_weight} if shared else {}
+        room = panel_width if place % columns == columns - 1 else panel_width + between / 2
+        _entitle(axes, fitted(panel.title, room), **named)
+        if panel.remark:
+            corner: Keywords = {"y": 0.98, "va": "top"} if metric.sign > 0 else {"y": 0.05}
+            how: Keywords = {"ha": "right", "size": SMALL_TYPE, "color": GREY, **corner}
+            axes.text(1, s=panel.remark, transform=axes.transAxes, **how)
+    canvas.label_axes(across, metric.with_unit(metric.heading), margins)
     return canvas.figure
+
+
+def _entitle(axes: Axes, title: str, **how: object) -> None:
+    above = ScaledTranslation(0, 0.055, axes.figure.dpi_scale_trans)
+    axes.text(0, 1, title, transform=axes.transAxes + above).set(**how)
+    axes.set_title("", y=1)  # A fixed place spares Matplotlib from measuring every tick for one.
+
+
+def _draw_curves(axes: Axes, panel: Panel, metric: Metric, ticks: int) -> None:
+    for look, x, mean, margin in panel.lines:
+        axes.plot(x, metric.scale * mean, solid_capstyle="butt", **look.line)
+        if margin.any():
+            low, high = _band(mean, margin, metric)
+            axes.fill_between(x, low, high, color=look.colour, alpha=0.14, linewidth=0)
+    if panel.target is not None:
+        axes.axhline(metric.scale * panel.target, zorder=1.8, **_TARGET_LINE)
+    x = panel.lines[0].x
+    marks = _ticks(0, x[-1], ticks, integer=float(x[1]).is_integer())
+    axes.set_xticks(list(marks), list(marks.values()))
+    axes.set_xlim(0, x[-1])
+
+
+def _band(mean: Floats, margin: Floats, metric: Metric) -> Floats:
+    return metric.scale * np.clip([mean - margin, mean + margin], metric.least, metric.most)

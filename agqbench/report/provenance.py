@@ -1,7 +1,6 @@
 """What the report rests on, and what it lacks."""
 
 import json
-import shlex
 from collections.abc import Iterator, Sequence
 
 from agqbench.experiment.manifest import LIBRARIES, Series
@@ -77,7 +76,8 @@ def datasets(study: Study) -> TextTable:
             "Attributes": str(info.attributes),
             "Class sizes": " / ".join(map(str, info.classes.values())),
             "Initial": str(info.initial_rows),
-            "Test": str(info.test_rows),
+            "Test": f"{info.test_rows} (fixed)" if info.test_file else str(info.test_rows),
+            "Folds": str(info.folds or BLANK),
             "Repeats": str(repeats.get(info.label, BLANK)),
             "Rows left out": str(info.rows_left_out or BLANK),
             "Columns left out": str(len(info.columns_left_out) or BLANK),
@@ -88,6 +88,8 @@ def datasets(study: Study) -> TextTable:
     method = (
         "Each repeat splits the rows into initial, test and pool rows, alike for all strategies."
     )
+    if any(info.folds for info in study.manifest.datasets):
+        method += " In cross-validation, each fold is one repeat."
     return TextTable.of("datasets", "Data sets", method, rows)
 
 
@@ -97,7 +99,7 @@ def strategies(study: Study) -> TextTable:
             study.name(info.label),
             info.use,
             info.asks,
-            _setting(info.options if info.bins is None else {"bins": info.bins, **info.options}),
+            _setting({"bins": info.bins, "batch": _above_one(info.batch), **info.options}),
             _setting(info.oracle),
         ]
         for info in map(study.infos.__getitem__, study.strategies)
@@ -108,18 +110,8 @@ def strategies(study: Study) -> TextTable:
     )
 
 
-def command(study: Study) -> str:
-    """The options of `agqbench report` that give this report."""
-    flags = {
-        "baseline": study.baseline,
-        "metric": study.metric.column,
-        "alpha": study.alpha,
-        "until": study.until,
-    }
-    given = [*flags.items()]
-    if len(study.strategies) < len(study.infos):
-        given += [("strategy", each) for each in study.strategies]
-    return " ".join(f"--{flag} {shlex.quote(str(value))}" for flag, value in given if value)
+def _above_one(count: int) -> int | None:
+    return count if count > 1 else None
 
 
 def _setting(value: object) -> str:

@@ -54,7 +54,6 @@ class Profile(NamedTuple):
 class Questions:
     def __init__(self, study: Study) -> None:
         self.study = study
-        self._rows = study.results.queries.groupby(["dataset", "strategy"]).indices
         self._profiles: dict[tuple[str, str], Profile] = {}
 
     def profile(self, trials: Trials, strategy: str) -> Profile:
@@ -107,16 +106,13 @@ class Questions:
         )
 
     def _first(self, trials: Trials, strategy: str, queries: int) -> list[dict[str, Any]]:
-        asked = self._asked(trials, strategy)
+        asked = self.study.asked(trials, strategy)
         in_first_repeat = asked["repeat"] == trials.curves[strategy].repeats[0]
         is_early = asked["query"] <= min(queries, trials.budget)
         return asked[in_first_repeat & is_early].to_dict("records")
 
-    def _asked(self, trials: Trials, strategy: str) -> pd.DataFrame:
-        return self.study.results.queries.take(self._rows.get((trials.label, strategy), []))
-
     def _measure(self, trials: Trials, strategy: str) -> Profile:
-        asked = self._asked(trials, strategy)
+        asked = self.study.asked(trials, strategy)
         within = asked["query"].to_numpy() <= trials.horizon
         counted = within & asked["counted"].to_numpy(dtype=bool)
         if not counted.any():

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from agqbench.report.costs import BreakEven
 from agqbench.report.questions import Questions
 from agqbench.report.savings import MATCHED_QUESTIONS, Gap, Saving
 from agqbench.report.study import Study
 from agqbench.report.table import Cell, TextTable
-from agqbench.report.tables import LETTERS, by_dataset, t_test
+from agqbench.report.tables import BREAK_EVEN_METHOD, LETTERS, by_dataset, t_test, times
 from agqbench.report.trials import Trials
 from agqbench.report.wording import BLANK, number, p_text
 
@@ -122,7 +123,9 @@ def question_profiles(questions: Questions) -> TextTable:
     return TextTable.of("questions", "Size and certainty of the questions", method, rows)
 
 
-def against_baseline(questions: Questions, strategy: str, name: str) -> TextTable:
+def against_baseline(
+    questions: Questions, break_even: BreakEven, strategy: str, name: str
+) -> TextTable:
     """The columns of Table III of 2009, and the tests behind its last one."""
     study, baseline = questions.study, questions.study.baseline
 
@@ -143,10 +146,12 @@ def against_baseline(questions: Questions, strategy: str, name: str) -> TextTabl
             "w/t/l": Cell(LETTERS[plain.outcome], plain.outcome),
             "Corrected p": p_text(corrected.p_value),
             "Corrected": Cell(LETTERS[corrected.outcome], corrected.outcome),
+            "Break-even": times(break_even(strategy, baseline, trials)),
         })  # fmt: skip
     method = (
         "Means per question, the queries that each needs to reach the target, and "
-        f"{t_test(study)}, plain and corrected, on mean {study.metric.name} over {study.span}."
+        f"{t_test(study)}, plain and corrected, on mean {study.metric.name} over {study.span}. "
+        f"{BREAK_EVEN_METHOD}"
     )
     has_footer = len(rows) > 1
     if has_footer:
@@ -164,6 +169,7 @@ def against_baseline(questions: Questions, strategy: str, name: str) -> TextTabl
             "Reduction": _averages(study.saving(strategy))[0],
             "w/t/l": str(study.tally(strategy, baseline)),
             "Corrected": str(study.tally(strategy, baseline, corrected=True)),
+            "Break-even": times(break_even(strategy, baseline)),
         })  # fmt: skip
     title = f"{study.name(strategy)} against {study.name(baseline)}"
     return TextTable.of(name, title, method, rows, footer=has_footer)

@@ -62,12 +62,17 @@ def paired_t_test(differences: Floats, alpha: float, test_to_train: float = 0.0)
     return Verdict(Outcome.WIN if mean < 0 else Outcome.LOSS, p_value)
 
 
+def deviation(samples: Floats) -> Floats:
+    """The standard deviation of each column; zero for a single row."""
+    return samples.std(axis=0, ddof=1) if len(samples) > 1 else np.zeros(samples.shape[1:])
+
+
 def confidence_margin(samples: Floats, alpha: float) -> Floats:
     """Half the width of the t interval for each column's mean; zero for a single row."""
     if len(samples) < 2:
         return np.zeros(samples.shape[1])
-    standard_error = samples.std(axis=0, ddof=1) / math.sqrt(len(samples))
-    return stats.t.isf(alpha / 2, len(samples) - 1) * standard_error
+    standard_error = deviation(samples) / math.sqrt(len(samples))
+    return -special.stdtrit(len(samples) - 1, alpha / 2) * standard_error
 
 
 def wilcoxon(differences: Floats) -> float:

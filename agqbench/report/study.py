@@ -1,20 +1,22 @@
 """Stored results under one choice of options, and the statistics across data sets."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from agqbench.experiment.manifest import Series
 from agqbench.experiment.store import Results
 from agqbench.questions.query import Kind
 from agqbench.report import significance
-from agqbench.report.metrics import METRICS
+from agqbench.report.metrics import find_metric
 from agqbench.report.savings import Amount, Saving, geometric
 from agqbench.report.significance import Outcome, Tally
-from agqbench.report.trials import Curves, Trials, Until
+from agqbench.report.trials import Curves, Trials, Until, averaged
 from agqbench.report.wording import LEAK_MARK, UNCOUNTED_MARK
 from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError, unknown_name
@@ -25,6 +27,13 @@ class Ranking(NamedTuple):
     datasets: int
     p_value: float
     critical_difference: float
+
+
+class Pair(NamedTuple):
+    """A comparison, from the side of the first."""
+
+    ours: str
+    theirs: str
 
 
 class Study:
@@ -38,21 +47,82 @@ class Study:
         until: Until = None,
         strategies: Sequence[str] | None = None,
         datasets: Sequence[str] | None = None,
+        feature: str | None = None,
     ) -> None:
         self.results = results
         self.manifest = results.manifest
         self.infos = {info.label: info for info in self.manifest.strategies}
-        metric = metric.lower().replace("-", "_")
-        _check(alpha, metric, until, [baseline, *(strategies or ())], list(self.infos))
-        self.alpha, self.metric, self.until = alpha, METRICS[metric], until
+        _check(alpha, until, [baseline, feature, *(strategies or ())], list(self.infos))
+        self.alpha, self.metric, self.until = alpha, find_metric(metric, results), until
+        self.feature, self._datasets = feature, datasets
         chosen = list(strategies or self.infos)
         default = self.manifest.baseline if self.manifest.baseline in chosen else chosen[0]
         self.baseline = baseline or default
-        self.strategies = list(dict.fromkeys([self.baseline, *chosen]))
+        self.strategies = list(dict.fromkeys([self.baseline, feature or self.baseline, *chosen]))
         self.challengers = self.strategies[1:]
         self.series = [each for each in self.manifest.series if each.strategy in self.strategies]
-        self.trials = self._read_trials(datasets)
-        """For each data set that has any result."""
+
+    def view(self, trials: list[Trials], span: str) -> "Study":
+        """The same comparison of other curves or scores, which `span` describes."""
+        view = Study(
+            self.results,
+            baseline=self.baseline,
+            alpha=self.alpha,
+            metric=self.metric.column,
+            until=self.until,
+            strategies=self.strategies,
+            feature=self.feature,
+        )
+        view.trials, view.span = trials, span
+        return view
+
+    def at(self, queries: int) -> "Study":
+        """A view of the values after so many queries, wherever the budget allows them."""
+        most = max(series.queries for series in self.series) if self.series else 0
+        if not (isinstance(queries, int) and 0 <= queries <= most):
+            raise AgqbenchError(f"at takes a number of queries from 0 to {most}, not {queries!r}.")
+        trials = [
+            replace(each, curves=long_enough, at=queries)
+            for each in self.trials
+            if (long_enough := {s: c for s, c in each.curves.items() if c.budget >= queries})
+        ]
+        return self.view(trials, "1 query" if queries == 1 else f"{queries} queries")
+
+    @property
+    def reference(self) -> str:
+        """The strategy that the tables set beside every other."""
+        return self.feature or self.baseline
+
+    @cached_property
+    def pairs(self) -> dict[str, Pair]:
+        """For each other strategy: it against the baseline, or the featured one against it."""
+        others = [each for each in self.strategies if each != self.reference]
+        if self.feature:
+            return {each: Pair(self.feature, each) for each in others}
+        return {each: Pair(each, self.baseline) for each in others}
+
+    @cached_property
+    def rivals(self) -> list[str]:
+        """The challengers that share a data set with the baseline."""
+        return [each for each in self.challengers if self.having(each, self.baseline)]
+
+    @cached_property
+    def lead(self) -> str:
+        """The featured strategy, or else the challenger with the best mean, a fair one first."""
+        if self.feature is not None and self.feature in self.rivals:
+            return self.feature
+        return min(self.rivals, key=self._standing, default=self.baseline)
+
+    def best(self, strategies: Iterable[str]) -> list[str]:
+        """Those with results, the fair ones first and then by their mean."""
+        return sorted(filter(self.having, strategies), key=self._standing)
+
+    def _standing(self, strategy: str) -> tuple[bool, float]:
+        return not self.is_fair(strategy), self.lag(strategy)
+
+    def asked(self, trials: Trials, strategy: str) -> pd.DataFrame:
+        """Its rows of queries.csv."""
+        return self.results.queries.take(self._asked_rows.get((trials.label, strategy), []))
 
     def name(self, strategy: str) -> str:
         """The label, marked if its numbers flatter it."""
@@ -76,7 +146,7 @@ class Study:
         """Those that "the best single-row baseline" is chosen from."""
         return [each for each in self.strategies if self.asks_rows(each) and self.is_fair(each)]
 
-    @property
+    @cached_property
     def span(self) -> str:
         """The queries that means and tests cover, in words."""
         if self.until == "target":
@@ -97,6 +167,14 @@ class Study:
     def mean(self, strategy: str) -> float | None:
         return _mean(trials.mean(strategy) for trials in self.having(strategy))
 
+    def scores(self, strategy: str) -> Floats:
+        """Each repeat's score, averaged over the data sets."""
+        parts = [
+            Curves(trials.curves[strategy].repeats, trials.scores(strategy)[:, np.newaxis])
+            for trials in self.having(strategy)
+        ]
+        return averaged(parts)[:, 0] if parts else np.empty(0)
+
     def area(self, strategy: str) -> float | None:
         return _mean(trials.area(strategy) for trials in self.having(strategy))
 
@@ -105,9 +183,9 @@ class Study:
         paired = (trials.differences(strategy, other) for trials in self.trials)
         return [float(differences.mean()) for differences in paired if len(differences)]
 
-    def independent_differences(self, strategy: str) -> list[float]:
-        """From the baseline, with one mean for all the entries that are the same data."""
-        paired = ((trials, trials.differences(strategy, self.baseline)) for trials in self.trials)
+    def independent_differences(self, strategy: str, other: str) -> list[float]:
+        """With one mean for all the entries that are the same data."""
+        paired = ((trials, trials.differences(strategy, other)) for trials in self.trials)
         return _one_a_table({trials: each.mean() for trials, each in paired if len(each)}).tolist()
 
     def difference(self, strategy: str, other: str) -> float | None:
@@ -123,8 +201,8 @@ class Study:
 
     @cached_property
     def wilcoxon(self) -> dict[str, float]:
-        """Against the baseline, Holm-adjusted, for strategies with two data sets or more."""
-        paired = {each: self.independent_differences(each) for each in self.challengers}
+        """For each of `pairs` with two data sets or more, Holm-adjusted."""
+        paired = {each: self.independent_differences(*pair) for each, pair in self.pairs.items()}
         raw = {
             strategy: significance.wilcoxon(np.array(differences))
             for strategy, differences in paired.items()
@@ -180,8 +258,14 @@ class Study:
     def _finished(self) -> dict[tuple[str, str], int]:
         return self.results.curves.groupby(["dataset", "strategy"])["repeat"].nunique().to_dict()
 
-    def _read_trials(self, labels: Sequence[str] | None) -> list[Trials]:
-        points = self.results.curves
+    @cached_property
+    def _asked_rows(self) -> Mapping[tuple[str, str], Any]:
+        return self.results.queries.groupby(["dataset", "strategy"]).indices
+
+    @cached_property
+    def trials(self) -> list[Trials]:
+        """For each data set that has any result."""
+        points, labels = self.results.curves, self._datasets
         rows = points.groupby(["dataset", "strategy"]).indices
         points = points[["repeat", "queries", self.metric.column]]
         budgets = {(each.dataset, each.strategy): each.queries for each in self.series}
@@ -206,13 +290,9 @@ class Study:
         return values[np.isfinite(values)].to_dict()
 
 
-def _check(
-    alpha: float, metric: str, until: Until, named: Iterable[str | None], known: list[str]
-) -> None:
+def _check(alpha: float, until: Until, named: Iterable[str | None], known: list[str]) -> None:
     if not 0 < alpha < 0.5:
         raise AgqbenchError(f"give alpha between 0 and 0.5 (0.05 for 95% confidence), not {alpha}.")
-    if metric not in METRICS:
-        raise AgqbenchError(unknown_name("metric", metric, METRICS))
     if until not in (None, "target") and not (isinstance(until, int) and until > 0):
         raise AgqbenchError(f"until takes a number of queries from 1, or 'target', not {until!r}.")
     for label in named:

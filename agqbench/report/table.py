@@ -1,18 +1,16 @@
-"""A table of text, and how it is written as CSV, Markdown and LaTeX."""
+"""A table of text, and how it is written as CSV and Markdown."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from agqbench.report.markup import for_latex, for_markdown
+from agqbench.report.markup import for_markdown
 from agqbench.report.wording import BLANK, footnotes
 from agqbench.support.csv_files import write_frame
 from agqbench.support.files import write_text
-
-TABLE_SUFFIXES = ".csv", ".md", ".tex"
 
 
 class Cell(NamedTuple):
@@ -76,40 +74,26 @@ class TextTable:
         lines = [line([*map(Cell, self.header)]), f"| {rule} |", *map(line, self.cells)]
         return "\n".join([*lines, "", for_markdown(self.note, starts_line=True)]) + "\n"
 
-    def latex(self) -> str:
-        def line(cells: Sequence[Cell]) -> str:
-            texts = ((r"\textbf{%s}" if c.bold else "%s") % for_latex(c.text) for c in cells)
-            return " & ".join(texts) + r" \\"
+    def columns(self, kept: Sequence[int]) -> "TextTable":
+        return replace(
+            self,
+            header=[self.header[each] for each in kept],
+            rows=[[row[each] for each in kept] for row in self.rows],
+            align="".join(self.alignments[each] for each in kept),
+        )
 
-        body = [*map(line, self.cells)]
-        if self.footer:
-            body.insert(-1, r"\midrule")
-        columns = self.alignments.replace("p", r"p{0.45\linewidth}")
-        lines = [
-            r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit.",
-            r"\begin{table}[htbp]",
-            r"\centering\small",
-            rf"\caption{{{for_latex(f'{self.title}. {self.note}')}}}",
-            rf"\label{{tab:{self.name}}}",
-            r"\smallskip\providecommand{\resizebox}[3]{#3}",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\toprule",
-            line([*map(Cell, self.header)]),
-            r"\midrule",
-            *body,
-            r"\bottomrule",
-            r"\end{tabular}}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+    def parts(self, widths: Sequence[int], room: int) -> list[list[int]]:
+        """Runs of columns that fit the room, each with the first column."""
+        parts = [[0]]
+        for column in range(1, len(self.header)):
+            if sum(widths[each] for each in [*parts[-1], column]) > room and len(parts[-1]) > 1:
+                parts.append([0])
+            parts[-1].append(column)
+        return parts
 
-    def write(self, folder: Path, suffixes: Sequence[str] = TABLE_SUFFIXES) -> None:
-        for path in (folder / f"{self.name}{suffix}" for suffix in suffixes):
-            if path.suffix == ".csv":
-                texts = [[cell.text for cell in row] for row in self.cells]
-                write_frame(pd.DataFrame(texts, columns=self.header, dtype=object), path)
-            elif path.suffix == ".md":
-                write_text(f"### {for_markdown(self.title)}\n\n{self.markdown()}", path)
-            else:
-                write_text(self.latex(), path)
+    def write_csv(self, path: Path) -> None:
+        texts = [[cell.text for cell in row] for row in self.cells]
+        write_frame(pd.DataFrame(texts, columns=self.header, dtype=object), path)
+
+    def write_markdown(self, path: Path) -> None:
+        write_text(f"### {for_markdown(self.title)}\n\n{self.markdown()}", path)

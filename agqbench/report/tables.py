@@ -2,64 +2,154 @@
 
 from collections.abc import Callable, Sequence
 
-from agqbench.report.significance import DECIMALS, Outcome
-from agqbench.report.study import Study
+from agqbench.report.costs import BreakEven, Effort
+from agqbench.report.metrics import Metric
+from agqbench.report.savings import Amount
+from agqbench.report.significance import DECIMALS, Outcome, deviation
+from agqbench.report.study import Pair, Study
 from agqbench.report.table import Cell, TextTable
 from agqbench.report.trials import Trials
 from agqbench.report.wording import BLANK, number, p_text
+from agqbench.support.arrays import Floats
 
 LETTERS = {Outcome.WIN: "W", Outcome.TIE: "T", Outcome.LOSS: "L", Outcome.UNTESTED: BLANK}
+BREAK_EVEN_METHOD = (
+    "Break-even is how many times dearer its questions may be than the other's before the two "
+    "means are equal at equal effort."
+)
+Row = dict[str, str | Cell]
 
 
-def overview(study: Study) -> TextTable:
-    metric, baseline, ranking = study.metric, study.baseline, study.ranking
+def overview(study: Study, break_even: BreakEven, moments: Sequence[Study] = ()) -> TextTable:
+    """`moments` are views of the study after a number of queries."""
+    metric, ranking = study.metric, study.ranking
     rows, ranks = [], ranking.ranks if ranking else {}
     for strategy in study.strategies:
-        row = {
-            "Strategy": study.name(strategy),
-            "Data sets": str(len(study.having(strategy))),
-            f"Mean {metric.name}": optional(metric.text, study.mean(strategy)),
-            "Area": optional(metric.text, study.area(strategy)),
-        }
-        if strategy != baseline:
-            row |= {
-                "Difference": optional(metric.difference, study.difference(strategy, baseline)),
-                "w/t/l": str(study.tally(strategy, baseline)),
-                "Corrected": str(study.tally(strategy, baseline, corrected=True)),
-                "Wilcoxon p": p_text(study.wilcoxon.get(strategy)),
-            }
+        row = _standing(study, strategy)
+        for moment in moments:
+            row[f"At {moment.span}"] = mean_and_deviation(metric, moment.scores(strategy))
+        row["Area"] = optional(metric.number, study.area(strategy))
+        if pair := study.pairs.get(strategy):
+            row |= compared(study, pair)
+            row["Wilcoxon p"] = p_text(study.wilcoxon.get(strategy))
+            row["Break-even"] = times(break_even(*pair))
         rows.append(row | {"Rank": number(ranks.get(strategy), ".2f")})
-    unit = " (in points)" if metric.is_share else ""
     method = (
-        f"Mean {metric.name} over {study.span}, and the area under the curve per query, averaged "
-        f"over data sets. Difference{unit} and tests are against "
-        f"{study.name(baseline)}. w/t/l counts the data sets won, tied and lost by {t_test(study)}"
-        "; the corrected test allows for overlapping splits."
+        f"{mean_method(study)} Area is that under the curve, per query. {_comparisons(study)} "
+        f"{BREAK_EVEN_METHOD}"
     )
-    if study.wilcoxon:
-        method += " Wilcoxon's test is over data sets, with Holm's correction."
+    if study.with_uncounted_questions & set(study.strategies):
+        method += " It charges for uncounted questions too."
     if ranking:
         method += f" Rank is Friedman's mean rank over {ranking.datasets} data sets."
     return TextTable.of("overview", "Overview", method, rows)
 
 
+def at_equal_effort(effort: Effort, break_even: BreakEven) -> TextTable:
+    study, rows = effort.study, []
+    for strategy in study.strategies:
+        row = _standing(study, strategy) | {"Price": number(effort.per_question(strategy), ".2f")}
+        if pair := study.pairs.get(strategy):
+            row |= compared(study, pair)
+            row["Wilcoxon p"] = p_text(study.wilcoxon.get(strategy))
+            row["Break-even"] = times(break_even(*pair))
+        rows.append(row)
+    method = (
+        f"{effort.prices.in_words()} Price is the mean for one query. {mean_method(study)} "
+        f"{_comparisons(study)} {BREAK_EVEN_METHOD}"
+    )
+    return TextTable.of("effort", "At equal effort", method, rows)
+
+
+def _standing(study: Study, strategy: str) -> Row:
+    row: Row = {"Strategy": Cell(study.name(strategy), bold=strategy == study.feature)}
+    if len(study.having(*study.strategies)) < len(study.trials):
+        row["Data sets"] = str(len(study.having(strategy)))
+    return row | {mean_heading(study): mean_and_deviation(study.metric, study.scores(strategy))}
+
+
+def compared(study: Study, pair: Pair) -> Row:
+    return {
+        "Difference": optional(study.metric.difference, study.difference(*pair)),
+        "w/t/l": str(study.tally(*pair)),
+        "Corrected": str(study.tally(*pair, corrected=True)),
+    }
+
+
+def _comparisons(study: Study) -> str:
+    wilcoxon = " Wilcoxon's test is over data sets, with Holm's correction."
+    return f"{sides(study)} {test_method(study)}{wilcoxon if study.wilcoxon else ''}"
+
+
+def sides(study: Study) -> str:
+    name = study.name(study.reference)
+    if study.feature:
+        return f"Each comparison is of {name} against the row."
+    return f"Each comparison is of the row against {name}."
+
+
+def mean_heading(study: Study) -> str:
+    return study.metric.with_unit(f"Mean {study.metric.name}")
+
+
+def mean_method(study: Study) -> str:
+    return (
+        f"Mean {study.metric.name} over {study.span}, averaged over data sets, ± its standard "
+        "deviation over splits."
+    )
+
+
+def test_method(study: Study) -> str:
+    return (
+        f"w/t/l counts the data sets won, tied and lost by {t_test(study)}; the corrected test "
+        "allows for overlapping splits."
+    )
+
+
+def mean_and_deviation(metric: Metric, scores: Floats) -> str:
+    if len(scores) < 2:
+        return metric.number(scores[0]) if len(scores) else BLANK
+    return f"{metric.number(scores.mean())} ± {metric.number(float(deviation(scores)))}"
+
+
+def times(break_even: Amount | None) -> str:
+    """Near 1, a second decimal says on which side it lies."""
+    if break_even is None:
+        return BLANK
+    if break_even.bound:
+        return f"{break_even:g}"
+    return f"{break_even:.2f}" if break_even.value < 2 else f"{break_even:.1f}"
+
+
 def means(study: Study) -> TextTable:
+    title = f"{mean_heading(study)} on each data set"
+    return _scores(study, "means", title, f"Over {study.span}, ±")
+
+
+def values_at(moment: Study, queries: int) -> TextTable:
+    title = f"{moment.metric.with_unit(moment.metric.heading)} after {moment.span}"
+    return _scores(moment, f"at-{queries}", title, "The mean ±")
+
+
+def _scores(study: Study, name: str, title: str, opening: str) -> TextTable:
     def cell(trials: Trials, strategy: str) -> Cell:
         losses = {each: study.metric.sign * trials.mean(each) for each in trials.curves}
         is_best = round(losses[strategy] - min(losses.values()), DECIMALS) == 0
-        text = study.metric.text(trials.mean(strategy))
-        outcome = trials.verdict(strategy, study.baseline).outcome
-        if strategy == study.baseline or outcome is Outcome.UNTESTED:
+        text = mean_and_deviation(study.metric, trials.scores(strategy))
+        pair = study.pairs.get(strategy)
+        outcome = trials.verdict(*pair).outcome if pair else Outcome.UNTESTED
+        if outcome is Outcome.UNTESTED:
             return Cell(text, bold=is_best)
         return Cell(f"{text} {LETTERS[outcome]}", outcome, is_best)
 
+    reference = study.name(study.reference)
+    whose = f"of {reference} against the column" if study.feature else f"against {reference}"
     method = (
-        f"Over {study.span}; the best of each row is bold. W, T and L are a win, tie and loss "
-        f"against {study.name(study.baseline)} by {t_test(study)}."
+        f"{opening} the standard deviation over splits; the best of each row is bold. W, T and L "
+        f"are a win, tie and loss {whose} by {t_test(study)}."
     )
-    footer = ["Mean", *(optional(study.metric.text, study.mean(s)) for s in study.strategies)]
-    title = f"Mean {study.metric.name} on each data set"
-    return by_dataset(study, "means", title, method, study.strategies, cell, footer)
+    footer = [mean_and_deviation(study.metric, study.scores(each)) for each in study.strategies]
+    return by_dataset(study, name, title, method, study.strategies, cell, ["Mean", *footer])
 
 
 def all_pairs(study: Study, corrected: bool = False) -> TextTable:

@@ -1,73 +1,119 @@
 """A report in the terminal. Text goes through `Text`, so no name is read as markup."""
 
-from rich import box
+from dataclasses import replace
+from pathlib import Path
+
 from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from agqbench.report.answer import brief
 from agqbench.report.contents import Report
 from agqbench.report.significance import Outcome
 from agqbench.report.table import Cell, TextTable
+from agqbench.report.tables import sides
+from agqbench.report.wording import footnotes
 from agqbench.support.text import for_terminal
 
 PROSE_WIDTH = 100
 NARROWEST_PARAGRAPH = 28
 GAP = 2
+UNLIMITED = 10_000
+MOST_ROWS = 12
+MOST_GAPS = 3
+_LEFT_TO_THE_PAGE = "Area", "Rank"
+_FIRST_TO_GO = "Wilcoxon p", "Corrected"
 _COLOURS = {Outcome.WIN.value: "blue", Outcome.LOSS.value: "red"}
 
 
-def show(report: Report, every_table: bool = False) -> None:
-    console = Console(highlight=False)
-    _say(console, report.study.manifest.name, "bold underline")
-    for place, paragraph in enumerate(report.answer):
-        _say(console, paragraph, "" if place else "bold")
-    for gap in report.gaps:
+def show(report: Report, folder: Path, every_table: bool = False) -> None:
+    """One screen: the answer, one table, and where the rest is. Or else all of it."""
+    console, study = Console(highlight=False), report.study
+    first, *rest = report.answer if every_table else brief(study, report.break_even, report.effort)
+    _say(console, f"{study.manifest.name}: {first}", "bold")
+    for paragraph in rest:
+        _say(console, paragraph)
+    gaps = report.gaps
+    if len(gaps) > MOST_GAPS + 1 and not every_table:
+        gaps = [*gaps[:MOST_GAPS], f"The page lists {len(gaps) - MOST_GAPS} more such gaps."]
+    for gap in gaps:
         _say(console, gap, "yellow")
-    for table in report.tables if every_table else report.key_tables:
+    if every_table:
+        for table in report.tables:
+            console.print()
+            _say(console, table.title, "bold")
+            _print_table(console, table)
+            _say(console, table.note, "dim")
+    elif report.main_tables:
         console.print()
-        _say(console, table.title, "bold")
-        _print_table(console, table)
-        _say(console, table.note, "dim")
-    console.print()
+        _print_main_table(console, report, [first, *rest])
+    where = f"Figures and all tables: {folder / 'report.html'}"
+    console.print(Text(for_terminal(where)), soft_wrap=True)
 
 
-def _say(console: Console, text: str, style: str) -> None:
+def _print_main_table(console: Console, report: Report, said: list[str]) -> None:
+    study, table = report.study, report.main_tables[0]
+    notes = []
+    if len(table.rows) > MOST_ROWS:
+        ranked = [study.baseline, study.reference, *study.best(study.strategies)]
+        shown = list(dict.fromkeys(ranked))[:MOST_ROWS]
+        rows = zip(study.strategies, table.rows, strict=True)
+        table = replace(table, rows=[row for strategy, row in rows if strategy in shown])
+        notes.append(f"The page has {len(study.strategies) - len(shown)} more strategies.")
+    table = _without(table, *_LEFT_TO_THE_PAGE)
+    for heading in _FIRST_TO_GO:
+        if sum(_widths(table, UNLIMITED)) + GAP * (len(table.header) - 1) > console.width:
+            table = _without(table, heading)
+    if study.pairs:
+        _say(console, sides(study), "dim")
+    _print_table(console, table)
+    notes += footnotes([*said, *(row[0].text for row in table.cells)])
+    if notes:
+        _say(console, " ".join(notes), "dim")
+
+
+def _without(table: TextTable, *headings: str) -> TextTable:
+    return table.columns([place for place, each in enumerate(table.header) if each not in headings])
+
+
+def _say(console: Console, text: str, style: str = "") -> None:
     console.print(Text(for_terminal(text), style), width=min(console.width, PROSE_WIDTH))
 
 
 def _print_table(console: Console, table: TextTable) -> None:
     """A table too wide for the terminal comes in parts, each with the first column."""
     rows = [[*map(_text, row)] for row in table.cells]
-    widths = _widths(table, rows, console.width)
-    parts = [[0]]
-    for column in range(1, len(widths)):
-        needed = sum(widths[each] + GAP for each in parts[-1]) + widths[column]
-        if console.is_terminal and needed > console.width and len(parts[-1]) > 1:
-            parts.append([0])
-        parts[-1].append(column)
+    widths = _widths(table, console.width)
+    padded = [width + GAP for width in widths]
+    parts = table.parts(padded, console.width + GAP if console.is_terminal else sum(padded))
     for part in parts:
         if part is not parts[0]:
             console.print()
-        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+        grid = RichTable(
+            box=None, padding=(0, GAP, 0, 0), pad_edge=False, header_style="bold underline"
+        )
         for column in part:
             grid.add_column(
-                _text(Cell(table.header[column])),
+                Text(for_terminal(table.header[column])),
                 justify="right" if table.alignments[column] == "r" else "left",
                 width=widths[column],
                 overflow="fold",
             )
         for row in rows:
             grid.add_row(*(row[column] for column in part))
-        Console(width=sum(widths[each] + GAP for each in part), highlight=False).print(grid)
+        Console(width=sum(padded[each] for each in part), highlight=False).print(grid)
 
 
-def _widths(table: TextTable, rows: list[list[Text]], available: int) -> list[int]:
+def _widths(table: TextTable, available: int) -> list[int]:
     """Only headings and paragraphs wrap: a number cut in two would be misread."""
-    widths = []
-    for column, heading in enumerate(map(for_terminal, table.header)):
-        on_two_lines = max([len(heading) // 2, *map(cell_len, heading.split())])
-        widths.append(max(on_two_lines, *(row[column].cell_len for row in rows)))
+    columns = zip(*table.cells, strict=True)
+    cells = [max(cell_len(for_terminal(cell.text)) for cell in column) for column in columns]
+    headings = [*map(for_terminal, table.header)]
+    widths = [*map(max, cells, map(cell_len, headings))]
+    if sum(widths) + GAP * (len(widths) - 1) > available:
+        on_two_lines = [max([len(each) // 2, *map(cell_len, each.split())]) for each in headings]
+        widths = [*map(max, cells, on_two_lines)]
     paragraphs = [column for column, side in enumerate(table.alignments) if side == "p"]
     rest = sum(widths) + GAP * len(widths) - sum(widths[column] for column in paragraphs)
     for column in paragraphs:

@@ -1,8 +1,8 @@
 """One data set's curves, and every statistic that needs no other data set."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -49,6 +49,16 @@ class Curves(NamedTuple):
         return self.values[:, 1 : horizon + 1].mean(axis=1)
 
 
+def averaged(parts: Sequence[Curves]) -> Floats:
+    """The mean over data sets, with a row for each repeat that they share, to show its spread."""
+    mean = np.mean([part.mean for part in parts], axis=0)
+    shared = reduce(np.intersect1d, [part.repeats for part in parts])
+    if len(shared) < 2:
+        return mean[np.newaxis]
+    rows = np.mean([part.values[np.isin(part.repeats, shared)] for part in parts], axis=0)
+    return rows - rows.mean(axis=0) + mean  # The repeats that only some have count in the mean.
+
+
 @dataclass(frozen=True, eq=False)
 class Trials:
     info: DatasetInfo
@@ -60,6 +70,8 @@ class Trials:
     metric: Metric
     alpha: float
     until: Until
+    at: int | None = None
+    """If given, a repeat's score is its value after so many queries, and not its mean."""
 
     @property
     def label(self) -> str:
@@ -94,8 +106,12 @@ class Trials:
         loss = savings.target_loss(sign * start, sign * (start + change))
         return loss if isinstance(loss, Gap) else sign * loss
 
+    def scores(self, strategy: str) -> Floats:
+        curves = self.curves[strategy]
+        return curves.scores(self.horizon) if self.at is None else curves.values[:, self.at]
+
     def mean(self, strategy: str) -> float:
-        return float(self.curves[strategy].scores(self.horizon).mean())
+        return float(self.scores(strategy).mean())
 
     def area(self, strategy: str) -> float:
         """Under the mean curve from 0 to the horizon, per query."""
@@ -107,12 +123,18 @@ class Trials:
             return np.empty(0)
         ours, theirs = self.curves[strategy], self.curves[other]
         _, here, there = np.intersect1d(ours.repeats, theirs.repeats, return_indices=True)
-        return ours.scores(self.horizon)[here] - theirs.scores(self.horizon)[there]
+        return self.scores(strategy)[here] - self.scores(other)[there]
 
     def verdict(self, strategy: str, other: str, corrected: bool = False) -> Verdict:
         losses = self.metric.sign * self.differences(strategy, other)
-        test_to_train = self.info.test_rows / (self.info.rows - self.info.test_rows)
-        return paired_t_test(losses, self.alpha, test_to_train if corrected else 0.0)
+        return paired_t_test(losses, self.alpha, self.test_to_train if corrected else 0.0)
+
+    @property
+    def test_to_train(self) -> float:
+        """The ratio of rows in the corrected t-test. Folds differ by a row, but this is exact."""
+        if self.info.folds:
+            return 1 / (self.info.folds - 1)
+        return self.info.test_rows / (self.info.rows - self.info.test_rows)
 
     def queries_to_target(self, strategy: str) -> Amount | Gap:
         if isinstance(self.target, Gap):

@@ -12,7 +12,6 @@ from agqbench.experiment.store import Results, Store
 from agqbench.report import pages
 from agqbench.report.contents import Report
 from agqbench.report.provenance import unfinished
-from agqbench.report.questions import Questions
 from agqbench.report.study import Study
 from agqbench.report.style import Chart
 from agqbench.report.summary import summary
@@ -60,7 +59,7 @@ def _export(runs: Mapping[str, Results], reference: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             draft = Path(scratch) / name
             if name in replication.SUMMARY_ONLY:
-                write_frame(summary(Questions(Study(results))), draft / "summary.csv")
+                write_frame(summary(Report(Study(results))), draft / "summary.csv")
             else:
                 _write_report(results, draft)
             shutil.rmtree(reference / name, ignore_errors=True)
@@ -75,14 +74,13 @@ def _write_report(results: Results, folder: Path) -> None:
     unavailable = dict.fromkeys(results.manifest.unavailable, "it could not be had.")
     manifest = results.manifest.model_copy(update={"unavailable": unavailable})
     report = Report(Study(replace(results, manifest=manifest)))
-    write_frame(summary(report.questions), folder / "summary.csv")
+    write_frame(summary(report), folder / "summary.csv")
     write_text(pages.markdown(report), folder / "report.md")
-    for table in report.tables:
-        table.write(folder / "tables", [".csv", ".md"])
-    for section in report.sections:
-        for item in section.items:
-            if isinstance(item, Chart):
-                item.write(folder / "figures", [".png"])
+    for item in report.main_items:
+        if isinstance(item, Chart):
+            item.write(folder / "figures", [".png"])
+        else:
+            item.write_csv(folder / "tables" / f"{item.name}.csv")
 
 
 if __name__ == "__main__":

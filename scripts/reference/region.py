@@ -7,7 +7,8 @@ import numpy as np
 
 from agqbench.experiment.store import Results
 from agqbench.report import plots, savings_tables, tables
-from agqbench.report.figures import look
+from agqbench.report.figures import Figures
+from agqbench.report.metrics import METRICS
 from agqbench.report.savings import MATCHED_QUESTIONS
 from agqbench.report.study import Study
 from agqbench.report.style import Chart
@@ -76,11 +77,11 @@ def headline(results: Results) -> Chart:
         lines = []
         for strategy, name in names.items():
             curves = [trials.curves[strategy].mean for trials in study.having(*names)]
-            mean, named = np.mean(curves, axis=0), look(study, strategy)._replace(name=name)
-            lines.append(plots.Line(named, mean, margin=np.zeros(len(mean))))
+            mean, look = np.mean(curves, axis=0), Figures(study).look(strategy)._replace(name=name)
+            lines.append(plots.Line(look, np.arange(len(mean)), mean, margin=np.zeros(len(mean))))
         panels.append(plots.Panel(f"{family}: the mean of {len(curves)} data sets", lines, None))
     notes = ["Held-out rows of data sets not used for tuning. Every expert is simulated."]
-    draw = partial(plots.curves, panels, "Error", True, notes)
+    draw = partial(plots.curves, panels, METRICS["error"], "Queries", notes)
     return Chart("headline", "region against single labels", "", draw)
 
 

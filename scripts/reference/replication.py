@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from agqbench.experiment.store import Results
-from agqbench.report.figures import learning_curves
+from agqbench.report.figures import Figures
 from agqbench.report.study import Study
 from agqbench.report.style import Chart
 from scripts.reference import paper_2009, paper_2010, readings, synthetic_tree
@@ -43,5 +43,5 @@ def charts(runs: Mapping[str, Results]) -> Iterator[Chart]:
     for name, run, strategies, datasets in FIGURES:
         if run in runs:
             study = Study(runs[run], strategies=strategies, datasets=datasets)
-            if study.trials:
-                yield learning_curves(study, name, study.trials)
+            if chart := Figures(study).grid(name):
+                yield chart

@@ -146,7 +146,7 @@ def test_results_of_the_wrong_shape(tmp_path, name):
     content = json.loads(path.read_text())
     content.pop("origin", None)
     shapes = list(map(json.dumps, misshapen(content)))[::3]
-    assert count_refusals(path, shapes, lambda: Report(Study(Store(run.folder).read()))) > 40
+    assert count_refusals(path, shapes, lambda: Report(Study(Store(run.folder).read())).tables) > 40
 
 
 @pytest.mark.filterwarnings("ignore")

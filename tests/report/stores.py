@@ -1,21 +1,37 @@
 """Results folders made from given curves, without running a learner."""
 
+import re
+
 import numpy as np
+import yaml
 
 from agqbench.experiment.fingerprint import digest
-from agqbench.experiment.manifest import DatasetInfo, Manifest, Series, StrategyInfo
+from agqbench.experiment.manifest import (
+    DatasetInfo,
+    Manifest,
+    MetricInfo,
+    Series,
+    StrategyInfo,
+    SweepPoint,
+)
 from agqbench.experiment.store import Store
 from agqbench.report.study import Study
 
 ROWS, TEST_ROWS, ATTRIBUTES = 400, 100, 10
+METRICS = [
+    MetricInfo(column="macro_f1", name="macro-F1", higher_is_better=True, use="macro-f1"),
+    MetricInfo(column="profit", name="profit", higher_is_better=True, use="mine:profit"),
+]
 
 
 def write_store(folder, curves, *, ceiling=0.1, name="trial", repeats=None, budget=None,
-                unavailable=(), asks=(), questions=(), undefined_auc=()):  # fmt: skip
+                unavailable=(), asks=(), questions=(), undefined_auc=(), folds=None):  # fmt: skip
     """`curves` maps data set, then strategy, to one list of errors a repeat; None is unfinished.
 
     The first strategy is the baseline and asks for labels; `asks` overrides the rest. A label with
     "leaky" in it leaks. `ceiling` is one error, or one for each data set. "X as Y" has X's data.
+    A label such as "agq theta=0.1 learner=logistic" is a point of a sweep. The config's own metrics
+    are macro_f1 and profit, which falls below zero.
     """
     store, series = Store(folder), []
     labels = list(dict.fromkeys(label for each in curves.values() for label in each))
@@ -42,7 +58,8 @@ def write_store(folder, curves, *, ceiling=0.1, name="trial", repeats=None, budg
             name=name,
             baseline=labels[0],
             config={"seed": 0, "datasets": [{"label": each} for each in curves]},
-            datasets=[*map(_dataset, curves)],
+            datasets=[_dataset(label, folds) for label in curves],
+            metrics=METRICS,
             unavailable=dict(unavailable),
             strategies=[_strategy(label, kinds[label]) for label in labels],
             series=series,
@@ -70,6 +87,8 @@ def _curve(errors, has_auc):
         "balanced_error": [error + 0.05 for error in errors],
         "auc": [1 - error if has_auc else None for error in errors],
         "log_loss": [2 * error for error in errors],
+        "macro_f1": [1 - error for error in errors],
+        "profit": [2000 - 10_000 * error for error in errors],
     }
 
 
@@ -91,15 +110,17 @@ def _questions(count, kind):
     }
 
 
-def _dataset(label):
+def _dataset(label, folds):
     of_data = digest(label.partition(" as ")[0])
     return DatasetInfo(label=label, digest=of_data, rows=ROWS, attributes=ATTRIBUTES,
                        classes={"ill": 150, "well": 250}, rows_left_out=0, columns_left_out={},
-                       initial_rows=10, test_rows=TEST_ROWS)  # fmt: skip
+                       initial_rows=10, test_rows=TEST_ROWS, folds=folds)  # fmt: skip
 
 
 def _strategy(label, asks):
     leaks = "leaky" in label
     oracle = {"use": asks, "trained_on": "all" if leaks else "train"}
+    values = {key: yaml.safe_load(text) for key, text in re.findall(r" ([\w.]+)=(\S+)", label)}
+    sweep = SweepPoint(of=label.split()[0], values=values) if values else None
     return StrategyInfo(label=label, use="agq", asks=asks, learner="bagged-c45", leaks=leaks,
-                        options={"learner": "bagged-c45"}, oracle=oracle)  # fmt: skip
+                        options={"learner": "bagged-c45"}, oracle=oracle, sweep=sweep)  # fmt: skip

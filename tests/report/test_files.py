@@ -92,7 +92,7 @@ def test_names_stay_text_in_markdown_and_its_figures_exist(odd):
     assert set(PRINTED) <= set(map(html.unescape, re.findall("<td>(.*?)</td>", page)))
     assert not re.search("<(b|em|a|s|code)[ >]", page)
     figures = re.findall('<img src="(.*?)"', page)
-    assert len(figures) == 3
+    assert len(figures) == 5
     assert all((folder / figure).exists() for figure in figures)
 
 
@@ -130,13 +130,13 @@ def test_the_page_in_a_browser(odd, tmp_path, width):
     assert "had the lowest mean error" in seen["first"]
     assert set(PRINTED) <= set(seen["cells"])
     assert (seen["injected"], seen["overflow"]) == (0, 0)
-    assert len(seen["images"]) == 6
+    assert len(seen["images"]) == 8
     assert all(seen["images"])
 
 
 @needs("pdftotext")
 def test_names_stay_text_in_figures(odd):
-    command = ["pdftotext", "-layout", odd[0] / "figures" / "grid.pdf", "-"]
+    command = ["pdftotext", "-layout", odd[0] / "figures" / "curve-up.pdf", "-"]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert all(name in text for name in PRINTED)
 
@@ -160,7 +160,7 @@ def test_file_names_are_safe_and_distinct(labels):
 
 
 def test_ten_strategies_differ_in_colour_and_in_grey_print():
-    lines = [Look("name", position).line for position in range(10)]
+    lines = [Look("name", position).dots for position in range(10)]
     assert len({line["color"] for line in lines}) == len({line["marker"] for line in lines}) == 10
 
 
@@ -182,7 +182,7 @@ def test_the_command_reports_each_folder_and_goes_on_after_a_damaged_one(tmp_pat
     (tmp_path / "results" / "reference").mkdir()
     result = CliRunner().invoke(report_command, ["--until", "3", "--baseline", "agq"])
     assert re.fullmatch("No report for .*damaged.*is damaged.*", str(result.exception))
-    assert "pool against agq" in result.output
+    assert "of the row against agq" in result.output
     assert set(pd.read_csv("results/good/summary.csv")["until"]) == {3}
 
 
@@ -207,7 +207,7 @@ def test_a_narrow_terminal_gets_wide_tables_in_parts(odd, monkeypatch, capsys):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "70")
     report = Report(Study(Store(odd[0]).read()))
-    show(report)
+    show(report, odd[0], every_table=True)
     output = Text.from_ansi(capsys.readouterr().out).plain
     assert max(map(len, output.splitlines())) <= 70
-    assert all(cell.text in output for row in report.key_tables[0].cells for cell in row[1:])
+    assert all(cell.text in output for row in report.tables[0].cells for cell in row[1:])

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from agqbench.report.contents import Report
-from agqbench.report.figures import learning_curves
-from agqbench.report.provenance import command
-from agqbench.report.questions import Questions
+from agqbench.report.costs import Prices
+from agqbench.report.figures import Figures
+from agqbench.report.pages import options as stated_options
 from agqbench.report.savings import Amount
 from agqbench.report.summary import summary
 from agqbench.support.errors import AgqbenchError
@@ -25,7 +25,7 @@ FLAT = [0.4] * 6
 
 
 def rows_of(study):
-    return summary(Questions(study)).set_index(["dataset", "strategy"])
+    return summary(Report(study)).set_index(["dataset", "strategy"])
 
 
 def text_of(study):
@@ -292,8 +292,10 @@ def test_a_head_start_from_another_learner_is_named(tmp_path):
 
 def test_the_stated_options_give_the_same_report(tmp_path):
     curves = {"a": {"my pool": [SLOW], "agq": [FAST], "other": [FAST]}}
-    assert command(study_of(tmp_path, curves, {"strategies": ["my pool", "agq"]})) == (
-        "--baseline 'my pool' --metric error --alpha 0.05 --strategy 'my pool' --strategy agq"
+    study = study_of(tmp_path, curves, {"strategies": ["my pool", "agq"]})
+    assert stated_options(Report(study, at=[0], prices=Prices.of("group=2"))) == (
+        "--baseline 'my pool' --metric error --alpha 0.05 --at 0 "
+        "--cost label=1,group=2,condition=0 --strategy 'my pool' --strategy agq"
     )
 
 
@@ -309,6 +311,6 @@ def test_an_answer_about_many_classes_is_shown_whole(tmp_path):
 @pytest.mark.parametrize(("metric", "is_bounded"), [("auc", True), ("log-loss", False)])
 def test_wide_bands_end_where_the_metric_does(tmp_path, metric, is_bounded):
     study = study_of(tmp_path, {"a": {"pool": [FAST, FLAT]}}, {"metric": metric})
-    (axes,) = learning_curves(study, "grid", study.trials).draw().axes
+    (axes,) = Figures(study).grid().draw().axes
     assert (axes.get_ylim()[1] < 1.05) == is_bounded
     assert (axes.collections[0].get_paths()[0].vertices[:, 1].max() <= 1) == is_bounded
