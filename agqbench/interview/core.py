@@ -165,11 +165,9 @@ class Interview:
     def _next_lesson(self) -> Step | None:
         learner = self.learner
         query = learner.ask() if self._wants(Purpose.TEACH) else None
-        return (
-            None
-            if query is None
-            else Step(learner.next_id, learner.named(query), None, is_out=True)
-        )
+        if query is None:
+            return None
+        return Step(learner.next_id, learner.named(query), None, is_out=True)
 
     def _next_check(self) -> Step | None:
         weights = draw_check_rows(self.learner, 1) if self._wants(Purpose.CHECK) else {}

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from typing import Any
 
 from flask import Flask, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -76,7 +77,7 @@ class _Pages:
         interview = self._interview
         saved = self._answered(request.args.get("saved", type=int))
         is_latest = saved is not None and saved == self._last_saved
-        news = {
+        news: dict[str, Any] = {
             "saved": saved,
             "move": interview.move if is_latest else None,
             "settled": SETTLED if is_latest and interview.has_settled else None,

@@ -12,7 +12,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from wsgiref.util import shift_path_info
 
 from flask import Request, Response
-from waitress import create_server
+from waitress.server import create_server
 
 from agqbench.interview.core import Interview
 from agqbench.interview.screen import Screen
