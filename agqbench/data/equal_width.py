@@ -19,7 +19,8 @@ def find_edges(table: Table, count: int) -> Edges:
     edges = {}
     for attribute, column in zip(table.attributes, table.values.T, strict=True):
         if attribute.categories is None and (found := _edges_of(column, count)):
-            edges[attribute.name] = found
+            days = tuple(sorted({float(math.floor(edge)) for edge in found}))
+            edges[attribute.name] = days if attribute.is_date else found
     return edges
 
 

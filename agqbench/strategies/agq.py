@@ -63,7 +63,7 @@ class AGQ(Pool):
 
     def dont_cares(self, row: int) -> list[int]:
         samples = self.learner.marginals.sample(self.options.samples, self.rng("don't-cares"))
-        values = self.table.values[row]
+        values = np.where(self.table.avoided, np.nan, self.table.values[row])
         found = find_dont_cares(self.learner.model, values, samples, self.options.theta)
         # A model to which nothing matters would ask the same empty question about every row.
         return found if len(found) < np.count_nonzero(~np.isnan(values)) else []

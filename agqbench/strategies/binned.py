@@ -59,10 +59,14 @@ class Binning:
 
     def _with_every_bin(self, attribute: Attribute) -> Attribute:
         name = attribute.name
-        if name not in self._edges or self._keep_order:
+        if name not in self._edges:
             return attribute
+        plain = replace(attribute, date_order=None)
+        if self._keep_order:
+            return plain
         numbers = range(len(self._edges[name]) + 1)
-        return Attribute(name, tuple(describe(self._bounds(name, each, each)) for each in numbers))
+        bins = tuple(describe(self._bounds(name, each, each)) for each in numbers)
+        return replace(plain, categories=bins)
 
     def _cut(self, values: Floats) -> Table:
         values = values.copy()
@@ -71,8 +75,12 @@ class Binning:
             values[:, position] = bin_numbers(values[:, position], edges)
         return Table(self._attributes, values)
 
+    def _edges_as_values(self, name: str) -> list[str | float]:
+        """Numbers, or dates."""
+        return [*map(self._raw.attributes[self._raw.position(name)].decode, self._edges[name])]
+
     def _bounds(self, name: str, first: int, last: int) -> list[Condition]:
-        edges, bounds = self._edges[name], []
+        edges, bounds = self._edges_as_values(name), []
         if first > 0:
             bounds.append(Condition(name, ">", edges[first - 1]))
         if last < len(edges):
@@ -91,7 +99,7 @@ class Binning:
         return self._bounds(name, int(passing[0]), int(passing[-1]))
 
     def _as_bins(self, name: str, bounds: Sequence[Condition]) -> list[Condition]:
-        edges = self._edges[name]
+        edges = self._edges_as_values(name)
         first, last = 0, len(edges)
         for bound in bounds:
             if bound.operator not in (">", "<=") or bound.value not in edges:

@@ -67,7 +67,7 @@ class Generalizer(Strategy):
         # In a random order even if it is all of them, so that ties do not favour the first rows.
         sample = self.problem.rng("search", step).choice(pool, size, replace=False)
         values = table.values[sample]
-        ranked = self.ranked(self.learner.columns(values), np.isnan(values))
+        ranked = self.ranked(self.learner.columns(values), np.isnan(values) | table.avoided)
         # Different rows can generalize to one question. A specific question is the next best.
         specific = ((at, np.zeros(0, bool)) for at in range(len(sample)))
         about = self.problem.labels.focus_class if self.asks is Kind.ANY else None
