@@ -84,7 +84,7 @@ def is_archive(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         start = file.read(_NAME_AT + len(HEADER))
-    if start[_NAME_AT:] == HEADER.encode():
+    if start[_NAME_AT:] == HEADER.encode() or (start.startswith(b"PK") and path.suffix == ".agq"):
         return True
     try:
         with zipfile.ZipFile(path) as archive:

@@ -2,16 +2,20 @@
 
 from pathlib import Path
 
+from agqbench.export.archive import is_archive
 from agqbench.export.exporting import refuse_outside_code
 from agqbench.interview.checking import check_report
 from agqbench.interview.opening import show_notices
 from agqbench.interview.screen import Screen
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.journal import Journal
+from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import command_line, counted
 
 
 def export_journal(screen: Screen, path: Path, out: Path) -> None:
+    if is_archive(path):
+        raise AgqbenchError(f"{path} is a model file already. `export` takes a journal.")
     journal = Journal(path)
     refuse_outside_code(journal.setup.recipe)
     learner = ActiveLearner.read(journal, trust_code=True)  # Any code is our own.

@@ -1,8 +1,9 @@
-"""A journal's model applied to a table: the new columns, and how often they are right."""
+"""`agqbench predict`: a table with a model's columns added, and what to say about them."""
 
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,10 @@ from agqbench.data.raw import RawTable
 from agqbench.data.reading import read_like
 from agqbench.data.spelling import find_column
 from agqbench.data.table import Table
-from agqbench.interview.opening import show_notices
-from agqbench.interview.screen import Screen, by_class, percent
+from agqbench.export.archive import is_archive
+from agqbench.interview.predictors import FilePredictor, JournalPredictor, Predictions
+from agqbench.interview.screen import Screen, by_class
 from agqbench.interview.writing import Output, writer_for
-from agqbench.loop.active_learner import ActiveLearner
-from agqbench.loop.journal import Journal
-from agqbench.loop.rows import Familiarity, familiarity
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.text import counted
@@ -30,53 +29,90 @@ _VALUES_NAMED = 3
 
 
 def predict_file(
-    screen: Screen, journal: Path, path: Path, out: Path, options: ReadOptions, trust_code: bool
+    screen: Screen, source: Path, path: Path, out: Path, options: ReadOptions, trust_code: bool
 ) -> None:
-    for source in (journal, path):
-        if out.exists() and source.exists() and out.samefile(source):
-            raise AgqbenchError(f"--out would overwrite the input {source}. Name another file.")
+    """`source` is a journal or a model file."""
+    for each in (source, path):
+        if out.exists() and each.exists() and out.samefile(each):
+            raise AgqbenchError(f"--out would overwrite the input {each}. Name another file.")
     write = writer_for(out)
-    learner = ActiveLearner.read(Journal(journal), trust_code)
-    if not learner.answers and (learner.problem.labels.codes == UNKNOWN).all():
-        raise AgqbenchError(
-            f"{journal} holds no answer and no label yet. Run `agqbench ask` first."
-        )
-    raw = read_raw(path, options, learner.problem.table.names)
+    model = FilePredictor(source) if is_archive(source) else JournalPredictor(source, trust_code)
+    raw = read_raw(path, options, [attribute.name for attribute in model.attributes])
     with within(path):
-        table = read_like(raw, learner.problem.table.attributes, options.decimal)
-    probabilities = learner.predict_proba(table)
-    predicted = learner.strategy.decide(probabilities)
-    added = _new_columns(learner, raw.names, predicted, probabilities)
+        table = read_like(raw, model.attributes, options.decimal, options.date_order)
+    predicted, probabilities = model.predict(table.values)
+    stated = _stated_classes(raw, model.target, model.classes)
+    results = Predictions(raw, table, model.classes, stated.codes, predicted, probabilities)
+    known = model.known_classes(results)
+    added = _new_columns(results, model.target or "class", known, stated.others)
     numeric = [
-        find_column(each.name, raw.names) for each in table.attributes if not each.categories
+        find_column(each.name, raw.names)
+        for each in table.attributes
+        if not (each.categories or each.is_date)
     ]
     write(Output(raw, options.decimal or raw.decimal, set(filter(None, numeric)), added))
 
-    classes = learner.problem.labels.classes
-    counts = by_class(np.bincount(predicted, minlength=len(classes)), classes)
+    counts = by_class(np.bincount(predicted, minlength=len(model.classes)), model.classes)
     screen.say(
-        f"Wrote {counted(len(table), 'row')} to {out}, from {counted(learner.answers, 'answer')}: "
+        f"Wrote {counted(len(table), 'row')} to {out}, from {counted(model.answers, 'answer')}: "
         f"{counts}."
     )
-    show_notices(screen, learner)
+    model.show_notices(screen)
     _show_unusable_cells(screen, raw, table)
-    _show_accuracy(screen, learner, raw, table, predicted)
+    if stated.remark:
+        screen.say(stated.remark)
+    for line in model.report(results):
+        screen.say(line)
+    if rows := int(np.count_nonzero((known != UNKNOWN) | stated.others.notna())):
+        rest = ", and the prediction elsewhere" if rows < len(table) else ""
+        screen.say(f"{added.columns[-1]} holds the known class of {counted(rows, 'row')}{rest}.")
+
+
+class _Stated(NamedTuple):
+    """What the table's own target column says."""
+
+    codes: Ints
+    others: pd.Categorical
+    """The cells that hold none of the model's classes."""
+    remark: str = ""
+
+
+def _stated_classes(raw: RawTable, target: str | None, classes: Sequence[str]) -> _Stated:
+    name = find_column(target or "", raw.names)
+    if name is None:
+        nothing = np.full(len(raw.cells), UNKNOWN)
+        return _Stated(nothing, pd.Categorical.from_codes(nothing, []))
+    column = Column(raw, name, classes=classes)
+    truth, (codes, spellings) = column.codes_among(classes), column.spellings
+    if is_against_the_rest(classes):
+        truth[np.isnan(truth) & (codes >= 0)] = 1
+    others = pd.Categorical.from_codes(np.where(np.isnan(truth), codes, -1), spellings.to_pylist())
+    unknown = _unknown_values(column, truth)
+    return _Stated(
+        np.nan_to_num(truth, nan=UNKNOWN).astype(np.int64),
+        others,
+        f"Not scored: {name} is none of the model's classes in {unknown}." if unknown else "",
+    )
 
 
 def _new_columns(
-    learner: ActiveLearner, taken: Sequence[str], predicted: Ints, probabilities: Floats
+    results: Predictions, target: str, known: Ints, others: pd.Categorical
 ) -> pd.DataFrame:
-    classes = learner.problem.labels.classes
+    classes, predicted = results.classes, results.predicted
+    names = pd.Index([*classes, *others.categories]).unique()
+    final = np.where(known == UNKNOWN, predicted, known)
+    is_other = others.notna()
+    final[is_other] = names.get_indexer(others.categories)[others.codes[is_other]]
     columns = {
-        f"predicted_{learner.task.target or 'class'}": pd.Categorical.from_codes(
-            predicted, classes
-        ),
+        f"predicted_{target}": pd.Categorical.from_codes(predicted, classes),
         **{
             f"probability_{name}": column.round(_DECIMALS)
-            for name, column in zip(classes, probabilities.T, strict=True)
+            for name, column in zip(classes, results.probabilities.T, strict=True)
         },
+        f"final_{target}": pd.Categorical.from_codes(final, names),
     }
     # The table may be an earlier output.
+    taken = results.raw.names
     suffixes = ("" if number == 1 else f"_{number}" for number in count(1))
     suffix = next(s for s in suffixes if not any(find_column(n + s, taken) for n in columns))
     return pd.DataFrame(columns).add_suffix(suffix)
@@ -91,53 +127,6 @@ def _show_unusable_cells(screen: Screen, raw: RawTable, table: Table) -> None:
             column = Column(raw, str(find_column(attribute.name, raw.names)))
             if unseen := _unknown_values(column, values):
                 screen.say(f"{column.name}: a new category counts as missing in {unseen}.")
-
-
-def _show_accuracy(
-    screen: Screen, learner: ActiveLearner, raw: RawTable, table: Table, predicted: Ints
-) -> None:
-    truth = _true_classes(screen, learner, raw)
-    rows = np.flatnonzero(~np.isnan(truth))
-    ids = {
-        name: Column(raw, found).as_ids(rows)
-        for name in learner.task.identifiers
-        if (found := find_column(name, raw.names))
-    }
-    asked = [query.row for query, answer in learner.history if answer and query.row is not None]
-    levels = familiarity(learner.problem, asked, table.values[rows], ids)
-    is_right = predicted[rows] == truth[rows]
-
-    def score(level: Familiarity) -> str:
-        right = is_right[levels == level]
-        return f"{percent(right.mean())} ({right.sum():,} of {len(right):,})"
-
-    if Familiarity.NEW in levels:
-        screen.say(f"Accuracy on labelled rows the interview never saw: {score(Familiarity.NEW)}.")
-    else:
-        screen.say("No labelled row is new to the interview, so nothing was measured on new rows.")
-    if Familiarity.UNLABELLED in levels:
-        screen.say(
-            f"Accuracy on rows it saw without their labels: {score(Familiarity.UNLABELLED)}. "
-            "Its questions covered those rows, so this may flatter the model."
-        )
-    if taught := int(np.count_nonzero(levels == Familiarity.TAUGHT)):
-        screen.say(f"Not scored: {counted(taught, 'labelled row')} that the model learned from.")
-
-
-def _true_classes(screen: Screen, learner: ActiveLearner, raw: RawTable) -> Floats:
-    name, classes = (
-        find_column(learner.task.target or "", raw.names),
-        learner.problem.labels.classes,
-    )
-    if name is None:
-        return np.full(len(raw.cells), np.nan)
-    column = Column(raw, name, classes=classes)
-    truth = column.codes_among(classes)
-    if is_against_the_rest(classes):
-        truth[np.isnan(truth) & (column.spellings[0] >= 0)] = 1
-    if unknown := _unknown_values(column, truth):
-        screen.say(f"Not scored: {name} is none of the model's classes in {unknown}.")
-    return truth
 
 
 def _unknown_values(column: Column, encoded: Floats) -> str:

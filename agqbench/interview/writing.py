@@ -1,13 +1,7 @@
 """A table written back with new columns, as CSV, TSV, xlsx or parquet."""
 
 import codecs
-import datetime
-import io
-import math
-import tempfile
-import traceback
 from collections.abc import Callable, Collection
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,16 +11,12 @@ import pyarrow.compute as pc
 
 from agqbench.data import numerals
 from agqbench.data.raw import RawTable
-from agqbench.support import limits
 from agqbench.support.csv_files import inert, write_csv
 from agqbench.support.errors import AgqbenchError, unknown_name
 from agqbench.support.files import replacing
 from agqbench.support.text import as_text, for_spreadsheet
 
 _MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
-_SHEET_ROWS = 1_048_575
-_CELL_CHARACTERS = 32_767
-_EXACT_IN_A_SHEET = 10**15
 
 
 class Output(NamedTuple):
@@ -92,67 +82,11 @@ def _parquet(output: Output, path: Path) -> None:
 
 
 def _xlsx(output: Output, path: Path) -> None:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
+    from agqbench.interview.workbook import write_workbook
 
-    limits.check(len(output.added), _SHEET_ROWS, "rows in one sheet", "Write CSV or parquet.")
     columns = {name: _typed(output, name) for name in output.raw.names} | dict(output.added.items())
-    packed = io.BytesIO()  # A zip file on a full disk would complain again when it is collected.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        options = dict.fromkeys(["constant_memory", "remove_timezone", "use_zip64"], True)
-        book = Workbook(packed, {**options, "tmpdir": scratch})
-        sheet = _Worksheet(book)
-        sheet.append([output.raw.twins.get(name, name) for name in columns])
-        for row in zip(*(cells.tolist() for cells in columns.values()), strict=True):
-            sheet.append(row)
-        try:
-            book.close()
-        except FileCreateError as error:
-            cause = error.args[0]
-            traceback.clear_frames(cause.__traceback__)  # Closes the zip file while it can be.
-            raise cause from None
-    path.write_bytes(packed.getbuffer())
-
-
-class _Worksheet:
-    """Each value is written as its own type: text never becomes a formula, a link or a number."""
-
-    def __init__(self, book: Any) -> None:
-        self._sheet, self._row = book.add_worksheet("predictions"), 0
-        self._sheet.freeze_panes(1, 0)
-        self._time_formats = {
-            kind: book.add_format({"num_format": pattern})
-            for kind, pattern in [
-                (datetime.datetime, "yyyy-mm-dd hh:mm:ss"),
-                (datetime.date, "yyyy-mm-dd"),
-                (datetime.time, "hh:mm:ss"),
-                (datetime.timedelta, "[h]:mm:ss"),
-            ]
-        }
-
-    def append(self, values: Collection[object]) -> None:
-        for column, value in enumerate(values):
-            if value is not None and value is not pd.NA and value == value and value != "":
-                self._write(self._row, column, value)
-        self._row += 1
-
-    def _write(self, row: int, column: int, value: Any) -> None:
-        if isinstance(value, bool):
-            self._sheet.write_boolean(row, column, value)
-        elif (isinstance(value, float) and math.isfinite(value)) or (
-            isinstance(value, int | Decimal) and math.fabs(value) < _EXACT_IN_A_SHEET
-        ):
-            self._sheet.write_number(row, column, value)
-        elif kinds := [kind for kind in self._time_formats if isinstance(value, kind)]:
-            self._sheet.set_column(column, column, 19)
-            self._sheet.write_datetime(row, column, value, self._time_formats[kinds[0]])
-        else:
-            text = as_text(value)
-            limits.check(len(text), _CELL_CHARACTERS, "characters in a cell", "Write CSV instead.")
-            if text.startswith("<r>") and text.endswith("</r>"):  # Or it is taken for markup.
-                self._sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-            else:
-                self._sheet.write_string(row, column, text)
+    names = [output.raw.twins.get(name, name) for name in columns]
+    write_workbook(path, "predictions", names, pd.DataFrame(columns, copy=False))
 
 
 def _typed(output: Output, name: str) -> pd.Series:

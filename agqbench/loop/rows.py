@@ -14,6 +14,8 @@ from agqbench.data.task import Task
 from agqbench.support.arrays import Bools, Floats, Ints
 
 _NO_SUCH_VALUE = -np.inf
+_BY_CHANCE, _MUCH_THE_SAME = 0.01, 0.9
+"""Shares of the rows: that repeat another, and that two tables have in common."""
 
 
 class RowRecord(NamedTuple):
@@ -141,3 +143,44 @@ def _digests(values: Floats) -> Ints:
 def _id_digests(ids: Mapping[str, Sequence[str]]) -> Ints:
     columns = pd.DataFrame(ids, dtype=object)
     return pd.util.hash_pandas_object(columns, index=False, categorize=False).to_numpy()
+
+
+def same_cases(task: Task, values: Floats, ids: Mapping[str, Sequence[str]]) -> Ints:
+    """For rows encoded like the task's table: the row of it that each one is. In doubt, -1."""
+    known = task.table.values
+    own, theirs = _digests(known), _digests(values)
+    if ids:
+        own_ids, their_ids = _id_digests({n: task.identifiers[n] for n in ids}), _id_digests(ids)
+        found = _only_match(own + own_ids, theirs + their_ids)
+        namesakes = _only_match(own_ids, their_ids)
+        rows = np.flatnonzero((found < 0) & (namesakes >= 0))
+        if all(_numbers_the_lines(task.identifiers[name]) for name in ids):
+            found[rows] = _by_values(own, theirs)[rows]
+        else:
+            differences = _differences(values[rows], known[namesakes[rows]])
+            rows = rows[_are_typos(differences, known.shape[1])]
+            found[rows] = namesakes[rows]
+        return found
+    found = _by_values(own, theirs)
+    if np.array_equal(own, theirs[: len(own)]):  # The same table, perhaps with rows added.
+        found[: len(own)] = np.arange(len(own))
+        found[len(own) :] = -1
+    return found
+
+
+def _by_values(own: Ints, theirs: Ints) -> Ints:
+    """Where rows are often equal by chance, it takes much the same table to be sure of one."""
+    found = _only_match(own, theirs)
+    paired = np.flatnonzero(found >= 0)
+    is_single = np.bincount(found[paired], minlength=len(own))[found[paired]] == 1
+    found[paired[~is_single]] = -1
+    if pd.Index(own).duplicated().mean() > _BY_CHANCE:
+        overlap = max(np.isin(own, theirs).mean(), np.isin(theirs, own).mean())
+        found[:] = found if overlap >= _MUCH_THE_SAME else -1
+    return found
+
+
+def _only_match(own: Ints, theirs: Ints) -> Ints:
+    """The position of each of `theirs` in `own`, if it is there just once; otherwise -1."""
+    singles = np.flatnonzero(~pd.Index(own).duplicated(keep=False))
+    return np.append(singles, -1)[pd.Index(own[singles]).get_indexer(theirs)]

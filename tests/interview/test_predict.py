@@ -7,10 +7,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from agqbench import ActiveLearner
+from agqbench import ActiveLearner, Kind, Query
 from tests.clinic import FEATURES, ask, patients, run
 
-ADDED = ["predicted_outcome", "probability_ill", "probability_well"]
+ADDED = ["predicted_outcome", "probability_ill", "probability_well", "final_outcome"]
 NEW = patients(40, seed=2, first=500)
 
 
@@ -33,9 +33,9 @@ def test_columns_in_any_order_come_back_as_they_were(predict, journal):
     pd.testing.assert_frame_equal(as_written("out.csv").drop(columns=ADDED), as_written("new.csv"))
     learner, out = ActiveLearner.load(journal), pd.read_csv("out.csv")
     assert out.predicted_outcome.tolist() == learner.predict(frame).tolist()
-    np.testing.assert_allclose(out[ADDED[1:]], learner.predict_proba(frame), atol=1e-6)
+    np.testing.assert_allclose(out[ADDED[1:3]], learner.predict_proba(frame), atol=1e-6)
     predict("out.csv", "again.csv")
-    assert list(as_written("again.csv"))[-6:] == ADDED + [f"{name}_2" for name in ADDED]
+    assert list(as_written("again.csv"))[-8:] == ADDED + [f"{name}_2" for name in ADDED]
 
 
 def test_an_empty_column_is_pointed_out(predict):
@@ -155,3 +155,77 @@ def test_a_table_without_a_header_goes_from_ask_to_predict(journal):
     assert "120 rows" in run("ask", "patients.csv", "--no-header", typed=["0.5"])
     *_, command = run("ask", "patients.csv").splitlines()
     assert "Wrote 120 rows" in run(*command.split()[1:])
+
+
+def contrary(journal, frame):
+    """An interview with one label that the model will not believe, and one check row like it."""
+    learner = ActiveLearner(frame[FEATURES], frame.outcome, "al-us", journal=journal)
+    row, checked = np.flatnonzero(frame.outcome.isna() & (frame.age < 30))[:2]
+    learner.tell(Query.from_row(Kind.LABEL, learner.problem.table, row), "ill")
+    (step,) = learner.send_checks({int(checked): 1})
+    learner.change(step.id, "ill")
+    return [row, checked]
+
+
+def finals(source, frame):
+    frame.to_csv("new.csv", index=False)
+    run("predict", source, "new.csv", "--out", "out.csv")
+    return pd.read_csv("out.csv").set_axis(frame.index)
+
+
+@pytest.mark.parametrize("with_ids", [True, False])
+def test_the_final_column_has_the_tables_and_the_experts_labels(journal, with_ids):
+    frame = patients(known=30)
+    told = contrary(journal, frame.set_index("patient_id") if with_ids else frame)
+    known = frame.outcome.mask(frame.index.isin(told), "ill")
+    for table in (frame, frame.sample(frac=1, random_state=0).drop(columns="outcome")):
+        out = finals(journal, table).sort_index()
+        assert out.predicted_outcome[told].tolist() == ["well", "well"]
+        assert out.final_outcome.tolist() == known.fillna(out.predicted_outcome).tolist()
+    corrected = frame.loc[told].assign(outcome=["WELL", "cured"])
+    assert finals(journal, corrected).final_outcome.tolist() == ["well", "cured"]
+
+
+def test_a_label_follows_its_id_and_not_a_lookalike(journal):
+    frame = patients(known=30)
+    row, _ = contrary(journal, frame.set_index("patient_id"))
+    case = frame.loc[[row]]
+    table = pd.concat([case.assign(bmi=25.01), case.assign(patient_id="another")])
+    assert finals(journal, table).final_outcome.tolist() == ["ill", "well"]
+
+
+def test_without_ids_one_of_several_equal_rows_is_known_only_in_the_same_table(journal):
+    frame = pd.concat([patients(known=30)] * 2, ignore_index=True)
+    row, _ = contrary(journal, frame)
+    assert finals(journal, frame).final_outcome[[row, row + 120]].tolist() == ["ill", "well"]
+    assert finals(journal, frame[::-1]).final_outcome[row] == "well"
+
+
+@pytest.mark.parametrize(("answer", "final"), [("ill", "ill"), (1.0, "ill"), (0.6, "well")])
+def test_a_confidence_is_no_known_class(journal, answer, final):
+    frame = patients(known=30)
+    learner = ActiveLearner(frame[FEATURES], frame.outcome, journal=journal)
+    row = frame.age.where(frame.outcome.isna()).idxmin()
+    learner.tell(Query.from_row(Kind.ROW_SHARE, learner.problem.table, row, about="ill"), answer)
+    assert finals(journal, frame).final_outcome[row] == final
+
+
+def test_no_added_column_becomes_a_feature(predict):
+    predict("patients.csv")
+    run("ask", "out.csv", "--target", "outcome", "--journal", "again", "--strategy", "al-us")
+    assert ActiveLearner.load("again").task.table.names == tuple(FEATURES)
+
+
+def test_a_model_file_predicts_alike_and_does_not_claim_a_test(predict, journal):
+    NEW.to_csv("new.csv", index=False)
+    from_journal = predict("new.csv")
+    assert "has not been measured" in run("export", journal, "--out", "model.agq")
+    assert "not a model file" in run("export", journal, "--out", journal, succeeds=False)
+    journal.unlink()
+    from_file = run("predict", "model.agq", "new.csv", "--out", "other.csv")
+    assert Path("other.csv").read_bytes() == Path("out.csv").read_bytes()
+    assert from_file.splitlines()[2:6] == from_journal.splitlines()[2:6]
+    assert "Recall of ill" in from_file
+    assert "never saw" not in from_file
+    assert "may have learned from" in from_file
+    assert "learned from 7 labelled rows" in from_file
