@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from agqbench.support.errors import AgqbenchError
+from agqbench.support.text import listed
 
 
 @click.command()
@@ -57,6 +58,8 @@ def strategies() -> None:
         click.echo(f"  options  {_listed(options)}")
         click.echo(f"  oracle   {_listed(oracle_options.model_dump())}\n")
     click.echo("Every strategy also takes bins: the number of equal ranges to cut numbers into.")
+    if unable := [name for name in STRATEGIES if not Recipe(name).strategy.can_batch()]:
+        click.echo(f"All but {listed(unable)} can ask several questions at once (batch).")
 
 
 def _listed(options: Mapping[str, Any]) -> str:

@@ -47,12 +47,13 @@ def _labels(raw: RawTable, train: Task, shown: list[str], entry: DatasetEntry) -
     column = Column(raw, name, entry.decimal, [*shown, *named]).categories()
     column = column.remove_unused_categories()
     classes, positive, codes = list(train.labels.classes), train.labels.positive, []
-    is_unrelated = all(find_class(each, shown) is None for each in column.categories)
+    # While a training class is absent, a new name may well be that class under another.
+    lacks_one = not {find_class(each, shown) for each in column.categories} >= {*range(len(shown))}
     for found in column.categories:
         if (position := find_class(found, shown)) is not None:
             found = shown[position]
         elif find_class(found, named) is None:
-            if is_unrelated or misspells(found, shown):
+            if lacks_one or misspells(found, shown):
                 raise AgqbenchError(
                     f"{unknown_name('class', found, shown)} Spell it as the training file does. "
                     "If it is a class of its own, name it in `classes`."

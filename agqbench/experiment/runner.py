@@ -16,7 +16,7 @@ from agqbench.experiment.inputs import Input, prepare_input, read_files
 from agqbench.experiment.manifest import Manifest
 from agqbench.experiment.plan import Job, Plan
 from agqbench.experiment.reuse import Relatives
-from agqbench.experiment.split_files import remove_other_splits, write_splits
+from agqbench.experiment.split_files import write_splits
 from agqbench.experiment.store import Record, Store
 from agqbench.experiment.workers import Finished, LocalWorkers
 from agqbench.support import limits
@@ -164,7 +164,7 @@ class _Planned:
                 run.continued += result.get("replayed", 0) > 0
         finally:
             store.write_views(run.manifest)
-        self._write_splits()
+            self._write_splits()
         for (_, reason), (first, *others) in failures.items():
             more = f" and {len(others):,} more" if others else ""
             run.problems.append(f"{first.name}{more} failed: {reason}")
@@ -192,16 +192,17 @@ class _Planned:
         return carried
 
     def _write_splits(self) -> None:
-        """Of each data set that is at hand, up to the last repeat that has a result in view."""
-        folder, counts = self._store.folder / "splits", dict.fromkeys(self._inputs, 0)
+        """Of each data set, up to the last repeat that has a result in view."""
+        counts = dict.fromkeys(self._inputs, 0)
         for series in self.run.manifest.series:
             stored = [r + 1 for r in self._store.repeats(series.key) if r < series.repeats]
             counts[series.dataset] = max(counts[series.dataset], *stored, 0)
-        remove_other_splits(folder, [label for label, count in counts.items() if count])
-        for label, count in counts.items():
-            if count and self._inputs[label].data is not None:
-                draws = [self._plan.draw(label, repeat) for repeat in range(count)]
-                write_splits(folder, self._inputs[label], draws)
+        sources = [
+            (self._inputs[label], [self._plan.draw(label, repeat) for repeat in range(count)])
+            for label, count in counts.items()
+            if count
+        ]
+        write_splits(self._store.folder / "splits", sources)
 
     def _outdate_report(self) -> None:
         note = "Its report is now out of date, and marked so."

@@ -126,7 +126,9 @@ def test_nothing_in_a_test_file_changes_a_question(bench, test_rows, entry, capl
     strategies = [{"use": "agq", "learner": "logistic", "bins": 4}, "region"]
     run_on(bench, test_rows, strategies, **entry)
     asked = bench.read("queries")
-    other = test_rows[:20].assign(age=1e6, ward="attic", outcome=["ill", "absent"] * 10)
+    other = test_rows[:20].assign(
+        age=1e6, ward="attic", outcome=["ill", "ill", "well", "absent"] * 5
+    )
     assert run_on(bench, other, strategies, **entry).test_rows == 20
     pd.testing.assert_frame_equal(bench.read("queries"), asked)
     assert "no training row has the class 'absent'" in caplog.text
@@ -150,7 +152,8 @@ def test_only_real_gaps_drop_a_test_row(bench, test_rows):
         (lambda rows: rows.drop(columns="outcome"), "lacks the target"),
         (lambda rows: rows.assign(age="old"), "line 2, column 'age': 'old' is not a number"),
         (lambda rows: rows.assign(outcome=[0, 1] * 15), "unknown class '0'"),
-        (lambda rows: rows.replace("well", "welll"), "Did you mean 'well'"),
+        (lambda rows: rows.replace("well", "healthy"), "unknown class 'healthy'"),
+        (lambda rows: rows.assign(outcome=["ill", "well", "welll"] * 10), "Did you mean 'well'"),
     ],
 )
 def test_a_test_file_that_does_not_fit_is_refused(bench, test_rows, change, message):
