@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import solve_triangular
+from scipy.linalg import lapack
 
 from agqbench.support.arrays import Floats
 
@@ -43,16 +43,12 @@ class Gaussian:
             return self._given_many(directions, surprise, noise)
         directions = directions.astype(np.float64, copy=False)
         spread = self.times(directions)
-        root = np.linalg.cholesky(
+        whiten = inverse_root(
             spread @ directions.T + (np.diag(noise) if noise.ndim == 1 else noise)
         )
-        solved = solve_triangular(
-            root, np.column_stack([spread, surprise]), lower=True, check_finite=False
-        )
-        explained, step = solved[:, :-1], solved[:, -1]
-        return Gaussian(
-            self.mean + step @ explained, self.base, np.vstack([self.explained, explained])
-        )
+        explained = whiten @ spread
+        mean = self.mean + (whiten @ surprise) @ explained
+        return Gaussian(mean, self.base, np.concatenate([self.explained, explained]))
 
     def times(self, directions: Reals) -> Reals:
         """`directions @ covariance`."""
@@ -88,7 +84,7 @@ class Gaussian:
         scaled = directions / np.sqrt(noise)[:, None]
         root = np.linalg.cholesky(self.covariance)
         precision = np.eye(len(root)) + root.T @ (scaled.T @ scaled) @ root
-        half = solve_triangular(np.linalg.cholesky(precision), root.T, lower=True)
+        half = inverse_root(precision) @ root.T
         covariance = half.T @ half
         step = covariance @ ((surprise / noise) @ directions)
         return Gaussian.prior(covariance, self.mean + step)
@@ -98,6 +94,12 @@ class Gaussian:
             self.base.astype(array.dtype, copy=False),
             self.explained.astype(array.dtype, copy=False),
         )
+
+
+def inverse_root(covariance: Reals) -> Reals:
+    """The inverse of the lower Cholesky factor."""
+    root = np.linalg.cholesky(covariance)
+    return lapack.dtrtri(root.T, lower=False, overwrite_c=True)[0].T if len(root) else root
 
 
 def row_dots(left: Reals, right: Reals) -> Reals:

@@ -29,7 +29,7 @@ def test_a_threshold_separates_its_neighbours(pair):
 
 def test_a_column_of_mostly_zeros_still_has_cuts_among_the_rest():
     column = np.r_[np.zeros(900), np.arange(1.0, 101)]
-    edges = Bins(to_table(column[:, np.newaxis])).attributes[0].edges
+    edges = Bins.of(to_table(column[:, np.newaxis])).attributes[0].edges
     assert edges[0] == 0
     assert 4 <= len(edges) <= MOST_CUTS
 
@@ -42,7 +42,7 @@ def test_a_column_of_mostly_zeros_still_has_cuts_among_the_rest():
 def test_the_search_and_the_sentence_mean_the_same_rows(rows):
     frame = pd.DataFrame(rows, columns=["x", "kind"]).astype({"x": float, "kind": "category"})
     table = to_table(frame).informative()
-    vocabulary = Vocabulary(table, Bins(table), table)
+    vocabulary = Vocabulary(table, Bins.of(table), table)
     for at, condition in enumerate(vocabulary.conditions):
         np.testing.assert_array_equal(vocabulary.holds(at), condition.holds(table))
 
@@ -50,7 +50,7 @@ def test_the_search_and_the_sentence_mean_the_same_rows(rows):
 def test_categories_beyond_the_budget_share_a_bin_and_none_of_so_many_is_excluded():
     codes = np.r_[np.arange(900), np.full(50, 899)]
     table = to_table(pd.DataFrame({"town": pd.Categorical(codes)}))
-    vocabulary = Vocabulary(table, Bins(table), table)
+    vocabulary = Vocabulary(table, Bins.of(table), table)
     assert [each.operator for each in vocabulary.conditions] == ["="] * 600
     assert str(vocabulary.conditions[-1]) == "town = 899"
     assert len(np.unique(vocabulary.codes)) == 601
@@ -60,7 +60,7 @@ def test_effects_are_centred_and_of_unit_length_on_average():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.normal(size=200), "kind": rng.choice([*"abc"], 200)})
     table = to_table(frame.mask(rng.random((200, 2)) < 0.2))
-    features = Effects(table).of(table.values)
+    features = Effects.fitted(table).of(table.values)
     np.testing.assert_allclose(features.mean(axis=0), 0, atol=1e-6)
     assert np.square(features).sum(axis=1).mean() == pytest.approx(1, rel=1e-4)
 
@@ -68,4 +68,4 @@ def test_effects_are_centred_and_of_unit_length_on_average():
 def test_too_many_features_are_refused():
     frame = pd.DataFrame(np.tile(np.arange(16), (501, 1)).T).astype("category")
     with pytest.raises(AgqbenchError, match="8,016 features"):
-        Effects(to_table(frame))
+        Effects.fitted(to_table(frame))

@@ -16,7 +16,7 @@ def test_the_verdict_is_the_posterior_of_the_mixture():
     """The slow way: condition each suspect's joint normal on the answers as they were given."""
     rng, suspects = np.random.default_rng(0), Suspects.usual(None)
     root, expected = rng.normal(size=(5, 5)), rng.normal(size=5)
-    covariance, said, shifted = root @ root.T, rng.normal(size=5), np.array([1, 1, 0, 1, 0])
+    covariance, said, shifted = root @ root.T, rng.normal(size=5), np.arange(5) % 2 == 0
     chances, truths, shifts = [], [], []
     for (slope, lean, shift, noise), log_chance in zip(*suspects, strict=True):
         spread = (

@@ -1,5 +1,7 @@
 """region with biased experts, single cases, many classes and rare ones."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,6 +42,28 @@ def test_a_biased_expert_is_found_out_and_corrected(shift):
     assert chances(wary, X, "ill").mean() == pytest.approx(0.5, abs=0.08)
     assert abs(chances(trusting, X, "ill").mean() - 0.5) > 0.12
     assert error(wary, X, y) < error(trusting, X, y)
+
+
+@pytest.mark.parametrize("order", [("fair", "high"), ("high", "fair")])
+def test_each_expert_has_a_bias_of_their_own(order):
+    X, y = patients(600)
+    named, pooled = start(X, y, labelled=30), start(X, y, labelled=30)
+    for query in ActiveLearner(X, classes=y.unique(), noise=0).ask(12):
+        if query.row is None:
+            share = np.clip((y[query.matches(X)] == query.about).mean(), 0.01, 0.99)
+            said = {"fair": share, "high": expit(0.6 * logit(share) + 1.2)}
+            wordings = query, replace(query, conditions=query.conditions + query.conditions[:1])
+            for expert, worded in zip(order, wordings, strict=True):
+                if worded.conditions:
+                    named.tell(worded, said[expert], expert=expert)
+                    pooled.tell(worded, said[expert])
+    biases = named.strategy.learner.biases()
+    assert biases["fair"].slope > 0.9
+    assert abs(biases["fair"].lean) < 0.2
+    assert biases["high"].slope < 0.75
+    assert biases["high"].lean == pytest.approx(1.2, abs=0.4)
+    misses = [np.abs(chances(each, X, "ill") - (y == "ill")).mean() for each in (named, pooled)]
+    assert misses[0] < misses[1]
 
 
 def test_an_exact_expert_is_trusted_and_gets_fewer_cases():

@@ -5,7 +5,7 @@ from agqbench.learners.shares.expert import steepness
 from agqbench.learners.shares.lines import RECALLED_CASES
 from agqbench.strategies.region.conditions import Vocabulary
 from agqbench.strategies.region.distinct import Distinct
-from agqbench.strategies.region.search import MOST_KEPT, Search
+from agqbench.strategies.region.search import MOST_KEPT, Groups, Search
 from agqbench.strategies.region.value import Value, draw_probes
 from tests.interviews import interview, start
 from tests.tasks import patients
@@ -44,16 +44,18 @@ def test_the_kernel_agrees_with_its_slow_twin(parts, parent):
         for each in children
     ]
     assert max(expected) > 0
-    scores = Search(vocabulary, sketch, LEAST).narrowed(rows)
+    (scores,) = Search(Groups(vocabulary), sketch, LEAST).narrowed(rows[np.newaxis])
     assert scores == pytest.approx(expected, rel=1e-2)
 
 
 def test_the_sketch_is_close_to_the_exact_score(parts):
     value, sketch, vocabulary = parts
-    finalists = Search(vocabulary, sketch, LEAST).finalists(3, Distinct())[1:]
-    sketched = [slow_score(sketch, each.rows) for each in finalists]
-    exact = value.of_groups(np.array([each.rows for each in finalists]))
-    assert sketched == pytest.approx(exact, rel=0.2)
+    finalists = Search(Groups(vocabulary), sketch, LEAST).finalists(3, Distinct())[1:]
+    groups = np.array([vocabulary.rows(each.conditions) for each in finalists])
+    assert (Groups(vocabulary).rows(finalists) == groups).all()
+    sketched, exact = [slow_score(sketch, rows) for rows in groups], value.of_groups(groups)
+    assert exact[np.argmax(sketched)] > 0.9 * exact.max()
+    assert np.median(np.abs(sketched / exact - 1)) < 0.05
 
 
 def test_the_beam_comes_close_to_the_best_of_all_pairs(parts):
@@ -61,5 +63,5 @@ def test_the_beam_comes_close_to_the_best_of_all_pairs(parts):
     singles = np.array([vocabulary.holds(at) for at in range(len(vocabulary.conditions))])
     pairs = (singles[:, np.newaxis] & singles).reshape(-1, singles.shape[1])
     best = value.of_groups(pairs[pairs.sum(axis=1) >= LEAST]).max()
-    finalists = Search(vocabulary, sketch, LEAST).finalists(2, Distinct())
-    assert value.of_groups(np.array([each.rows for each in finalists])).max() > 0.9 * best
+    finalists = Search(Groups(vocabulary), sketch, LEAST).finalists(2, Distinct())
+    assert value.of_groups(Groups(vocabulary).rows(finalists)).max() > 0.9 * best

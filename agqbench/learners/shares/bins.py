@@ -1,6 +1,6 @@
 """Each attribute cut into a few bins: numbers at round thresholds, categories one a bin."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -31,20 +31,25 @@ class AttributeBins(NamedTuple):
 class Bins:
     """Bins are numbered through all attributes: those of attribute j start at `starts[j]`."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, attributes: list[AttributeBins]) -> None:
+        self.attributes = attributes
+        self.starts = np.cumsum([0, *(each.size for each in attributes)])
+        self._nominal = np.array([each.nominal for each in attributes], dtype=bool)
+        self._edges = np.array([e for each in attributes for e in (*each.edges, np.inf, 0)])
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
         wide = int(np.count_nonzero(table.arities > _FEW_CATEGORIES))
         most_categories = max(_FEW_CATEGORIES, _CATEGORY_BUDGET // max(wide, 1))
-        self.attributes = []
+        attributes = []
         for column, attribute in zip(table.values.T, table.attributes, strict=True):
             values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
             if attribute.categories:
                 edges = values[np.sort(np.argsort(-counts, kind="stable")[:most_categories])]
             else:
                 edges = _round_cuts(attribute, values, counts)
-            self.attributes.append(AttributeBins(edges, bool(attribute.categories)))
-        self.starts = np.cumsum([0, *(each.size for each in self.attributes)])
-        self._nominal = table.arities > 0
-        self._edges = np.array([e for each in self.attributes for e in (*each.edges, np.inf, 0)])
+            attributes.append(AttributeBins(edges, bool(attribute.categories)))
+        return cls(attributes)
 
     def encode(self, values: Floats) -> Ints:
         """The bin of every cell."""

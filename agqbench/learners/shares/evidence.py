@@ -22,6 +22,7 @@ class Told(NamedTuple):
     shares: Floats
     """For each class; NaN for one that the answer does not name."""
     is_group: bool
+    expert: str | None = None
 
     @property
     def is_label(self) -> bool:
@@ -39,12 +40,14 @@ class ClassEvidence(NamedTuple):
     """Whether the expert's shift is in it: it is in a group's share that was given, not guessed."""
     vagueness: Floats
     """The variance that comes of guessing a share that was not given."""
+    experts: dict[str | None, Ints]
+    """Each one's answers about groups. Whoever gave the latest comes last."""
 
     @classmethod
     def of_labels(cls, labels: Bools | Floats) -> "ClassEvidence":
         """One for each row, in order."""
         members, never = np.eye(len(labels), dtype=np.float32), np.zeros(len(labels), dtype=bool)
-        return cls(members, labels.astype(np.float64), never, never, np.zeros(len(labels)))
+        return cls(members, labels.astype(np.float64), never, never, np.zeros(len(labels)), {})
 
 
 def evidence_by_class(
@@ -72,9 +75,14 @@ def evidence_by_class(
     error = np.where(hides_commonest, _WIDE_VAGUENESS, _VAGUENESS) * span
     # A case is of one class only, so its guessed share may be off by all that is left.
     vagueness = np.where(is_group, np.square(error), rest / 4)
+    places: dict[str | None, list[int]] = {}
+    for place, answer in enumerate(answers):
+        if answer.is_group:
+            places[answer.expert] = [*places.pop(answer.expert, []), place]
+    experts = {expert: np.array(own) for expert, own in places.items()}
     return {
         code: ClassEvidence(
-            members, own, is_group, is_group & ~is_guess, np.where(is_guess, vagueness, 0)
+            members, own, is_group, is_group & ~is_guess, np.where(is_guess, vagueness, 0), experts
         )
         for code, own, is_guess in zip(chances, shares.T, unnamed.T, strict=True)
     }

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from agqbench.learners.gaussian import Reals, row_dots
 from agqbench.support.arrays import Bools, Floats
@@ -51,6 +50,11 @@ class Judgement(NamedTuple):
     shift: float
     """In true log-odds, which is to say divided by the slope."""
 
+    @property
+    def learned(self) -> Habits:
+        """With the expected shift as the lean."""
+        return self.habits._replace(lean=self.shift * self.habits.slope)
+
 
 class Suspects(NamedTuple):
     """The habits that an expert may have."""
@@ -84,14 +88,15 @@ class Suspects(NamedTuple):
         """By the log-odds that were `said`, where the true ones are N(`expected`, `covariance`)."""
         slopes, leans, spreads, errors = self.habits.T
         shift_variances = np.square(spreads / slopes)
-        covariances = (
-            covariance
-            + np.multiply.outer(shift_variances, np.outer(is_shifted, is_shifted))
-            + np.multiply.outer(np.square(errors / slopes), np.eye(len(said)))
+        covariances = covariance + np.multiply.outer(
+            shift_variances, is_shifted[:, np.newaxis] & is_shifted
         )
-        misfits = (said - np.outer(leans, is_shifted)) / slopes[:, np.newaxis] - expected
+        diagonals = np.einsum("sii->si", covariances)
+        diagonals += np.square(errors / slopes)[:, np.newaxis]
+        misfits = (said - leans[:, np.newaxis] * is_shifted) / slopes[:, np.newaxis] - expected
         pulls = np.linalg.solve(covariances, misfits[..., np.newaxis])[..., 0]
         volumes = np.linalg.slogdet(covariances).logabsdet / 2 + len(said) * np.log(slopes)
-        chances = softmax(self.log_chances - row_dots(misfits, pulls) / 2 - volumes)
+        evidence = self.log_chances - row_dots(misfits, pulls) / 2 - volumes
+        chances = np.exp(evidence - np.logaddexp.reduce(evidence))
         shift = chances @ (leans / slopes + shift_variances * (pulls @ is_shifted))
         return Judgement(self.average(chances), chances @ pulls, float(shift))

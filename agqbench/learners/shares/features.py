@@ -1,10 +1,11 @@
 """The features of region's model: the effects of single attributes, and their interactions."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from agqbench.data.table import Table
-from agqbench.learners.gaussian import Reals
+from agqbench.learners.gaussian import Reals, inverse_root
 from agqbench.learners.shares.bins import Bins
 from agqbench.support import limits
 from agqbench.support.arrays import Floats, Ints
@@ -22,29 +23,29 @@ _ITERATIONS = 4
 class Effects:
     """Centred features of single attributes. A row's squares add up to 1 on average."""
 
-    def __init__(self, sample: Table) -> None:
-        self.bins = Bins(sample)
-        starts = self.bins.starts
-        counts = np.bincount(self.bins.encode(sample.values).ravel(), minlength=starts[-1])
-        numeric = max(int(np.count_nonzero(sample.arities == 0)), 1)
-        waves = max(_WAVE_BUDGET // numeric, 3 if numeric <= 500 else 1)
-        tables = []
-        variances: list[float] = []
-        for bins, start in zip(self.bins.attributes, starts[:-1], strict=True):
-            shares = counts[start : start + bins.size] / len(sample)
-            tables.append(_features_by_bin(shares, bins.nominal, waves))
-            variances.extend(shares @ np.square(tables[-1]))
-        limits.check(
-            len(variances), MOST_EFFECTS, "features", "Drop some columns, or use `pool` instead."
-        )
-        total = sum(variances) or 1.0
-        self.variances: Floats = np.array(variances) / total
+    def __init__(self, bins: Bins, tables: list[Reals]) -> None:
+        """`tables` has each attribute's features, a row for each of its bins."""
+        self.bins, self.tables = bins, tables
         self._widths = np.array([table.shape[1] for table in tables], dtype=np.int64)
         self.owners: Ints = np.repeat(np.arange(len(tables)), self._widths)
         """The attribute of each feature."""
-        self._offsets = np.cumsum([0, *np.repeat(self._widths, np.diff(starts))])
-        flat = np.concatenate([[], *(table.ravel() for table in tables)])
-        self._flat = (flat / np.sqrt(total)).astype(np.float32)
+        self._offsets = np.cumsum([0, *np.repeat(self._widths, np.diff(bins.starts))])
+        self._flat = np.concatenate([[], *(table.ravel() for table in tables)], dtype=np.float32)
+
+    @classmethod
+    def fitted(cls, sample: Table) -> Self:
+        bins = Bins.of(sample)
+        counts = np.bincount(bins.encode(sample.values).ravel(), minlength=bins.starts[-1])
+        numeric = max(int(np.count_nonzero(sample.arities == 0)), 1)
+        waves = max(_WAVE_BUDGET // numeric, 3 if numeric <= 500 else 1)
+        tables, total = [], 0.0
+        for own, start in zip(bins.attributes, bins.starts[:-1], strict=True):
+            shares = counts[start : start + own.size] / len(sample)
+            tables.append(_features_by_bin(shares, own.nominal, waves))
+            total += (shares @ np.square(tables[-1])).sum()
+        count = sum(table.shape[1] for table in tables)
+        limits.check(count, MOST_EFFECTS, "features", "Drop some columns, or use `pool` instead.")
+        return cls(bins, [(table / np.sqrt(total or 1.0)).astype(np.float32) for table in tables])
 
     def of(self, values: Floats) -> Reals:
         features = np.empty((len(values), len(self.owners)), dtype=np.float32)
@@ -95,24 +96,47 @@ def principal_directions(effects: Reals, rng: np.random.Generator) -> Reals:
     return (basis @ scaled[:, -_DIRECTIONS:]).astype(np.float32)
 
 
+class Basis(NamedTuple):
+    """What the models of all classes make their features of."""
+
+    effects: Effects
+    variances: Floats
+    """Of each effect."""
+    directions: Reals
+    landmarks: Reals
+
+    @classmethod
+    def fitted(cls, effects: Effects, rows: Reals, count: int, rng: np.random.Generator) -> Self:
+        """`rows` holds the effects of a sample. No landmark is a row, so a model reveals none:
+        they are drawn from a normal distribution with the same variances and directions."""
+        variances = np.square(rows).mean(axis=0, dtype=np.float64)
+        directions = principal_directions(rows, rng)
+        rest = np.maximum(variances - np.square(directions).sum(axis=1), 0)
+        landmarks = rng.standard_normal((count, directions.shape[1])) @ directions.T
+        landmarks += rng.standard_normal(landmarks.shape) * np.sqrt(rest)
+        return cls(effects, variances, directions, landmarks.astype(np.float32))
+
+
 class Interactions:
     """Nystroem features of a kernel on pairs and triples of effects, weighted by relevance."""
 
     def __init__(self, landmarks: Reals, relevance: Floats) -> None:
+        self.landmarks, self.relevance = landmarks, relevance
         self._weighted = (landmarks * relevance.astype(np.float32)).T
         similarities = self._similarities(landmarks).astype(np.float64)
         identity = np.eye(len(landmarks))
         jitter = 1e-3 * (1 + similarities.max(initial=0))
-        root = np.linalg.cholesky(similarities + jitter * identity)
-        inverse = solve_triangular(root, identity, lower=True, check_finite=False)
-        self._whitening = inverse.T.astype(np.float32)
+        self._whitening = inverse_root(similarities + jitter * identity).T.astype(np.float32)
 
     def of(self, effects: Reals) -> Reals:
         return self._similarities(effects) @ self._whitening
 
     def _similarities(self, effects: Reals) -> Reals:
         dots = effects @ self._weighted
-        return dots * dots * (1 + dots) / 2
+        similarities = dots + 1
+        similarities *= dots
+        similarities *= dots
+        return similarities / 2
 
 
 @kernel

@@ -10,17 +10,17 @@ from agqbench.data.labels import UNKNOWN
 from agqbench.data.task import Task
 from agqbench.learners.base import Learner
 from agqbench.learners.shares.evidence import Told, evidence_by_class
-from agqbench.learners.shares.expert import Suspects
-from agqbench.learners.shares.features import Effects, principal_directions
+from agqbench.learners.shares.expert import Habits, Suspects
+from agqbench.learners.shares.features import Basis, Effects
 from agqbench.learners.shares.lines import View
-from agqbench.learners.shares.model import MANY_CLASSES, Basis, Prior, ShareModel
+from agqbench.learners.shares.model import MANY_CLASSES, Prior, ShareModel
+from agqbench.learners.shares.predictor import CHUNK, ClassFit, SharePredictor
 from agqbench.questions.query import Answer, Kind, Query
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.settings import Settings
 
 _SAMPLE = 1500
 _MOST_CANDIDATES = 10_000
-_CHUNK = 2048
 _LANDMARKS = 64, 256
 """The fewest and the most. Only many labels can tell many interactions apart."""
 _LANDMARK_BUDGET = 2560
@@ -42,7 +42,7 @@ class ShareOptions(Settings):
 class ShareLearner(Learner):
     """Holds a random sample of the rows, then any others that an answer is about."""
 
-    method_version = 2
+    method_version = 3
     uses = (Kind.LABEL, Kind.ROW_SHARE)
     prior: ClassVar[Prior] = Prior()
     """For two classes."""
@@ -54,17 +54,16 @@ class ShareLearner(Learner):
         self.order = order = task.rng("sample").permutation(len(table))
         """The sample is the first rows in this order."""
         self.sample = table.take(order[:size])
-        self.effects = Effects(self.sample)
+        self.effects = Effects.fitted(self.sample)
         self._held = self.effects.of(self.sample.values)
         self._places = {row: place for place, row in enumerate(order[:size].tolist())}
         known = order[labels.codes[order] != UNKNOWN]
         wanted = min(len(known) // 2, _LANDMARK_BUDGET // self._class_count)
-        landmarks = self._held[: np.clip(wanted, *_LANDMARKS)]
-        directions = principal_directions(self._held, task.rng("directions"))
-        basis = Basis(self.effects, directions, landmarks)
+        count = int(np.clip(wanted, *_LANDMARKS))
+        self._basis = Basis.fitted(self.effects, self._held, count, task.rng("directions"))
         prior = self.prior if self._class_count == 2 else MANY_CLASSES
         self.models = {
-            code: ShareModel(basis, 1 / self._class_count, prior, self.suspects())
+            code: ShareModel(self._basis, 1 / self._class_count, prior, self.suspects())
             for code in ([labels.focus] if self._class_count == 2 else range(self._class_count))
         }
         self._answers: list[Told] = []
@@ -92,7 +91,7 @@ class ShareLearner(Learner):
         is_group = query.row is None
         places = self._members(query) if is_group else self._hold(np.array([query.row]))
         if len(places):
-            self._answers.append(Told(places, self._shares_in(answer), is_group))
+            self._answers.append(Told(places, self._shares_in(answer), is_group, answer.expert))
             self._fit()
         return 0
 
@@ -120,17 +119,24 @@ class ShareLearner(Learner):
             return self._hold(rows[:_ADDED_MEMBERS])
         return places
 
-    def predict_proba(self, values: Floats) -> Floats:
-        chances = np.empty((len(values), len(self.models)))
-        for start in range(0, len(values), _CHUNK):
-            effects = self.effects.of(values[start : start + _CHUNK])
-            for column, model in zip(chances.T, self.models.values(), strict=True):
-                column[start : start + _CHUNK] = model.view(effects).chance
-        chances = chances.clip(1e-6, 1 - 1e-6)  # Single precision rounds to certainty.
-        if self._class_count == 2:
-            both = [chances, 1 - chances]
-            return np.hstack(both if 0 in self.models else both[::-1])
-        return chances / chances.sum(axis=1, keepdims=True)
+    @property
+    def model(self) -> SharePredictor:
+        fits = {
+            code: ClassFit(model.interactions, model.posterior)
+            for code, model in self.models.items()
+        }
+        return SharePredictor(self.effects, self._basis.directions, fits)
+
+    def biases(self) -> dict[str | None, Habits]:
+        """What has been learned of each expert who gave a share, as a mean over the classes.
+
+        The lean is the shift that is expected, towards the positive class or the class named.
+        """
+        verdicts = [model.verdicts for model in self.models.values()]
+        return {
+            expert: Habits(*np.mean([each[expert].learned for each in verdicts], axis=0).tolist())
+            for expert in verdicts[0]
+        }
 
     def _fit(self, fits: int = 1) -> None:
         """`fits` counts only while all that is known is labels."""
@@ -166,7 +172,7 @@ class ShareLearner(Learner):
             model.settle()
         done = len(first)
         while done < len(rows):
-            batch = slice(done, done + min(done // 2, 4 * _CHUNK))
+            batch = slice(done, done + min(done // 2, 4 * CHUNK))
             effects = self.effects.of(self._table.values[rows[batch]])
             for code, model in self.models.items():
                 model.absorb(effects, codes[batch] == code)

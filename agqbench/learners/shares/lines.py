@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from agqbench.learners.gaussian import Reals
+from agqbench.learners.gaussian import Gaussian, Reals
+from agqbench.learners.shares.evidence import ClassEvidence
 from agqbench.learners.shares.expert import Habits, log_odds, steepness
-from agqbench.support.arrays import Bools, Floats
+from agqbench.support.arrays import Bools, Floats, Ints
 
 CONSTANT, SHIFT = -2, -1
 """The last two weights. No row has the expert's shift as a feature: only answers do."""
@@ -69,6 +70,10 @@ class View(NamedTuple):
         residual = np.maximum(chance * (1 - chance) - slope * slope * variance, _LEAST_NOISE)
         return cls(features, latent, variance, chance, slope, residual)
 
+    @classmethod
+    def under(cls, belief: Gaussian, features: Reals) -> "View":
+        return cls.at(features, belief.means(features), belief.variances(features))
+
     def lines(self, members: Reals, is_group: Bools) -> Lines:
         """A row of `members` holds 1/size for the rows that one answer is about."""
         shares = (members @ self.chance).clip(0, 1)
@@ -79,4 +84,30 @@ class View(NamedTuple):
             (members * self.slope) @ self.features * stretch[:, np.newaxis],
             (np.square(members) @ self.residual + recall) * np.square(stretch),
             stretch,
+        )
+
+
+class Observed(NamedTuple):
+    """Answers, each replaced by its line."""
+
+    lines: Lines
+    values: Reals
+    """A case's share, or the log-odds that were said of a group."""
+    intercepts: Reals
+    is_shifted: Bools
+
+    @classmethod
+    def at(cls, view: View, evidence: ClassEvidence) -> "Observed":
+        members, shares, is_group = evidence.members, evidence.shares, evidence.is_group
+        lines = view.lines(members, is_group)
+        lines = lines.for_fitting(members @ view.chance, shares, is_group)
+        lines = lines._replace(variances=lines.variances + evidence.vagueness)
+        intercepts = lines.expected - lines.stretch * (members @ (view.slope * view.latent))
+        values = np.where(is_group, log_odds(shares), shares)
+        return cls(lines, values, intercepts, evidence.is_shifted)
+
+    def take(self, places: Ints | Bools) -> "Observed":
+        lines = Lines(*[each[places] for each in self.lines])
+        return Observed(
+            lines, self.values[places], self.intercepts[places], self.is_shifted[places]
         )

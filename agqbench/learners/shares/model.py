@@ -1,16 +1,16 @@
 """A Bayesian probit model of one class, fitted to that class's share in sets of rows."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
 
 from agqbench.learners.gaussian import Gaussian, Reals
 from agqbench.learners.shares.evidence import ClassEvidence
-from agqbench.learners.shares.expert import Suspects, log_odds
-from agqbench.learners.shares.features import Effects, Interactions
-from agqbench.learners.shares.lines import CONSTANT, SHIFT, Lines, View
+from agqbench.learners.shares.expert import Habits, Judgement, Suspects, log_odds
+from agqbench.learners.shares.features import Basis, Interactions
+from agqbench.learners.shares.lines import CONSTANT, SHIFT, Observed, View
+from agqbench.learners.shares.predictor import features_of
 from agqbench.support.arrays import Bools, Floats
 
 _MOST_FITS, _TRUSTED_MOVE = 3, 0.7
@@ -42,14 +42,6 @@ MANY_CLASSES = Prior(constant=1.0, relevance_inertia=2.0)
 """An answer says less about each class, so each one's model is slower to leave the prior."""
 
 
-class Basis(NamedTuple):
-    """What the models of all classes make their features of."""
-
-    effects: Effects
-    directions: Reals
-    landmarks: Reals
-
-
 class ShareModel:
     """P(class) = Phi(features @ w), with a Gaussian posterior over w."""
 
@@ -62,12 +54,15 @@ class ShareModel:
         self._intercept = ndtri(base_rate) * np.sqrt(spread)
         self.relevance: Floats = np.ones(len(self._effects.bins.attributes))
         self.scale, self._constant, self._settled = 1.0, prior.constant, False
-        self._suspects, self.habits, self._shift = suspects, suspects.average(), 0.0
+        self._suspects, self._variances = suspects, basis.variances
+        self.verdicts: dict[str | None, Judgement] = {}
+        self.habits = suspects.average()
+        """Of the expert who gave the latest share, and so may give the next."""
         self._set_prior()
         self.posterior = self._prior
 
     def view(self, effects: Reals) -> View:
-        return self._view(self._features(effects))
+        return View.under(self.posterior, self._features(effects))
 
     def fit(self, evidence: ClassEvidence, before: View) -> View:
         """Returns the new view of the rows of `before`."""
@@ -82,15 +77,16 @@ class ShareModel:
 
     def _refit(self, evidence: ClassEvidence, before: View) -> View:
         """Linearise at `before`, solve, and do both once more."""
-        draft, features = self._solve(evidence, before), before.features
+        observed = Observed.at(before, evidence)
+        draft, features = self._solve(evidence, observed), before.features
         if not self._settled:
             self._adapt_prior(draft)
             features = self._features(features[:, : len(self._effects.owners)])
-            draft = self._solve(evidence, before)
+            draft = self._solve(evidence, observed)
         latent = before.latent + _DAMPING * (draft.means(before.features) - before.latent)
         halfway = View.at(features, latent, draft.variances(before.features))
-        self.posterior = self._solve(evidence, halfway)
-        return self._view(features)
+        self.posterior = self._solve(evidence, Observed.at(halfway, evidence))
+        return View.under(self.posterior, features)
 
     def fit_labels(self, effects: Reals, labels: Bools | Floats, fits: int) -> None:
         """Fit to labelled rows alone, which needs no view of any others."""
@@ -117,55 +113,57 @@ class ShareModel:
         self.posterior = self.posterior.given(directions, observed, view.residual)
         self.settle()
 
-    def _solve(self, evidence: ClassEvidence, view: View) -> Gaussian:
-        """The posterior, with every answer replaced by its line at `view`."""
-        members, shares, is_group, is_shifted, vagueness = evidence
-        lines = view.lines(members, is_group)
-        lines = lines.for_fitting(members @ view.chance, shares, is_group)
-        lines = lines._replace(variances=lines.variances + vagueness)
-        intercepts = lines.expected - lines.stretch * (members @ (view.slope * view.latent))
-        belief, is_case = self._prior, ~is_group
-        if is_case.any():
+    def _solve(self, evidence: ClassEvidence, observed: Observed) -> Gaussian:
+        """The posterior. Each expert is judged by the cases, and by what the others said."""
+        belief = self._prior
+        if not evidence.is_group.all():
+            cases = observed.take(~evidence.is_group)
             # As a matrix, the noise keeps the posterior in the form that `_adapt_prior` reads.
-            noise = np.diag(lines.variances[is_case])
-            belief = belief.given(lines.directions[is_case], (shares - intercepts)[is_case], noise)
-        if is_case.all():
-            return belief
-        groups = Lines(*(each[is_group] for each in lines))
-        said = log_odds(shares[is_group])
-        return self._given_groups(belief, groups, intercepts[is_group], said, is_shifted[is_group])
+            noise = np.diag(cases.lines.variances)
+            belief = belief.given(cases.lines.directions, cases.values - cases.intercepts, noise)
+        groups = {
+            expert: self._doubted(observed.take(places), expert)
+            for expert, places in evidence.experts.items()
+        }
+        posterior = belief
+        for expert, own in groups.items():
+            before = belief
+            for other, theirs in groups.items():
+                if other != expert:
+                    before = _given_another(before, theirs, self._verdict(other).habits)
+            posterior = self._judged(before, own, expert)
+        return posterior
 
-    def _given_groups(
-        self, belief: Gaussian, lines: Lines, intercepts: Reals, said: Reals, is_shifted: Bools
-    ) -> Gaussian:
+    def _verdict(self, expert: str | None) -> Judgement:
+        return self.verdicts.get(expert) or Judgement(self._suspects.average(), np.empty(0), 0.0)
+
+    def _doubted(self, groups: Observed, expert: str | None) -> Observed:
+        lines, verdict = groups.lines, self._verdict(expert)
+        meant = groups.values / verdict.habits.slope - groups.is_shifted * verdict.shift
+        doubt = self._wanted.surprise * np.square(meant - lines.expected)
+        return groups._replace(lines=lines._replace(variances=lines.variances + doubt))
+
+    def _judged(self, belief: Gaussian, groups: Observed, expert: str | None) -> Gaussian:
         """The mean is that over all suspected habits. The covariance is that of the average one."""
-        misfit = said / self.habits.slope - lines.expected - is_shifted * self._shift
-        doubt = self._wanted.surprise * np.square(misfit)
-        lines = lines._replace(variances=lines.variances + doubt)
+        lines, said, intercepts, is_shifted = groups
         directions = lines.directions.astype(np.float64)
         spread = belief.times(directions)
         covariance = spread @ directions.T + np.diag(lines.variances)
         expected = intercepts + belief.means(directions)
         verdict = self._suspects.judge(said, is_shifted, expected, covariance)
-        self.habits, self._shift = verdict.habits, verdict.shift
+        self.verdicts[expert], self.habits = verdict, verdict.habits
         told, noise = lines.as_told(self.habits, is_shifted)
         narrowed = belief.given(told, belief.means(told), np.diag(noise))
-        return replace(narrowed, mean=belief.mean + verdict.pulls @ spread)
+        return Gaussian(belief.mean + verdict.pulls @ spread, narrowed.base, narrowed.explained)
 
     def _features(self, effects: Reals) -> Reals:
-        last = np.zeros((len(effects), 2), dtype=np.float32)
-        last[:, CONSTANT] = 1
-        parts = [effects, effects @ self._directions, self._interactions.of(effects), last]
-        return np.hstack(parts)
-
-    def _view(self, features: Reals) -> View:
-        return View.at(features, self.posterior.means(features), self.posterior.variances(features))
+        return features_of(effects, self._directions, self.interactions)
 
     def _set_prior(self) -> None:
         """Share the prior's variance between the attributes in proportion to their relevance."""
         wanted, weights = self._wanted, self.relevance[self._effects.owners]
-        weights /= weights @ self._effects.variances or 1.0
-        self._interactions = Interactions(self._landmarks, weights)
+        weights /= weights @ self._variances or 1.0
+        self.interactions = Interactions(self._landmarks, weights)
         scaled = np.concatenate([
             wanted.effects * weights,
             np.full(self._directions.shape[1], wanted.directions or _LEAST_VARIANCE),
@@ -196,3 +194,11 @@ class ShareModel:
             relevance = (inertia + self.relevance * size) / (inertia + known)
             self.relevance = relevance * count / (relevance.sum() or 1.0)
         self._set_prior()
+
+
+def _given_another(belief: Gaussian, groups: Observed, habits: Habits) -> Gaussian:
+    """After the answers of an expert whose shift has no weight of its own, and counts as noise."""
+    lines, said, intercepts, is_shifted = groups
+    _, noise = lines.as_told(habits, is_shifted)
+    shift = (habits.spread / habits.slope) ** 2 * np.outer(is_shifted, is_shifted)
+    return belief.given(lines.directions, said / habits.slope - intercepts, np.diag(noise) + shift)

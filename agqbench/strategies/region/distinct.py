@@ -1,5 +1,7 @@
 """Sets of rows of which none nearly repeats another."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from agqbench.support.arrays import Bools
@@ -11,6 +13,13 @@ MOST_OVERLAP = 0.6
 def as_bits(rows: Bools) -> int:
     """Questions about the same rows are the same question, however they are worded."""
     return int.from_bytes(np.packbits(rows).tobytes())
+
+
+def from_bits(sets: Sequence[int], size: int) -> Bools:
+    """A row of `size` for each set."""
+    width = (size + 7) // 8
+    packed = np.frombuffer(b"".join([bits.to_bytes(width) for bits in sets]), dtype=np.uint8)
+    return np.unpackbits(packed.reshape(len(sets), width), axis=1, count=size).view(bool)
 
 
 class Distinct:
@@ -29,7 +38,7 @@ class Distinct:
         self._sets.append(bits)
 
     def allows(self, bits: int) -> bool:
-        return all(
-            (bits & other).bit_count() <= MOST_OVERLAP * (bits | other).bit_count()
-            for other in self._sets
-        )
+        for other in reversed(self._sets):  # The newest is the likeliest to be near.
+            if (bits & other).bit_count() > MOST_OVERLAP * (bits | other).bit_count():
+                return False
+        return True

@@ -1,6 +1,6 @@
 """Beam search for the conjunctions whose answers would teach most."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from agqbench.learners.gaussian import Reals
 from agqbench.learners.shares.expert import MARGIN
 from agqbench.learners.shares.lines import RECALLED_CASES
 from agqbench.strategies.region.conditions import NO_BIN, Vocabulary
-from agqbench.strategies.region.distinct import Distinct, as_bits
+from agqbench.strategies.region.distinct import Distinct, as_bits, from_bits
 from agqbench.strategies.region.value import Sketch
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.compiled import kernel
@@ -24,58 +24,77 @@ _UNFIT = -1.0
 
 class Candidate(NamedTuple):
     conditions: tuple[int, ...]
-    rows: Bools
+    bits: int
+    """Its rows in the sample."""
+
+
+class Groups:
+    """The sample's rows that meet each condition, as bits, found when first needed."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.everything = Candidate((), as_bits(vocabulary.rows(())))
+        self._bits: dict[int, int] = {}
+
+    def passing(self, condition: int) -> int:
+        if condition not in self._bits:
+            self._bits[condition] = as_bits(self.vocabulary.holds(condition))
+        return self._bits[condition]
+
+    def rows(self, candidates: Sequence[Candidate]) -> Bools:
+        return from_bits([each.bits for each in candidates], len(self.vocabulary.codes))
 
 
 class Search:
-    def __init__(self, vocabulary: Vocabulary, sketch: Sketch, least: int) -> None:
-        self._vocabulary, self._sketch, self._least = vocabulary, sketch, least
+    def __init__(self, groups: Groups, sketch: Sketch, least: int) -> None:
+        self._groups, self._sketch, self._least = groups, sketch, least
         ones = np.ones_like(sketch.chance)
         self._terms = np.column_stack([sketch.loadings, ones, sketch.chance, sketch.residual])
-        self._sums = np.empty((vocabulary.bin_count + 2, self._terms.shape[1]), dtype=np.float32)
 
     def finalists(self, depth: int, asked: Distinct) -> list[Candidate]:
         """The best few new groups of each length up to `depth`, shortest first."""
-        everything = Candidate((), self._vocabulary.rows(()))
-        seen, beam = {as_bits(everything.rows)}, [everything]
-        found = [everything] if asked.allows(as_bits(everything.rows)) else []
-        for _ in range(depth):
+        everything = self._groups.everything
+        seen, beam = {everything.bits}, [everything]
+        found = [everything] if asked.allows(everything.bits) else []
+        for left in reversed(range(depth)):
             # Near copies of the best would fill the beam, and all lead to the same place.
             children: list[Candidate] = []
-            unlike, finalists = Distinct(), 0
-            for child in self._best_children(beam):
-                if finalists >= _FINALISTS_A_DEPTH and len(children) >= BEAM:
+            unlike, finalists, width = Distinct(), 0, BEAM if left else 0
+            for parent, condition in self._best_children(beam):
+                if finalists >= _FINALISTS_A_DEPTH and len(children) >= width:
                     break
-                if (bits := as_bits(child.rows)) in seen:
+                if (bits := parent.bits & self._groups.passing(condition)) in seen:
                     continue
                 seen.add(bits)
-                if len(children) < BEAM and unlike.allows(bits):
+                if len(children) < width and unlike.allows(bits):
                     unlike.add(bits)
-                    children.append(child)
+                    children.append(Candidate((*parent.conditions, condition), bits))
                 if finalists < _FINALISTS_A_DEPTH and asked.allows(bits):
                     finalists += 1
-                    found.append(child)
+                    found.append(Candidate((*parent.conditions, condition), bits))
             beam = children
         return found
 
-    def _best_children(self, beam: list[Candidate]) -> Iterator[Candidate]:
-        """Each with one more condition, best first."""
-        scores = np.array([self.narrowed(parent.rows) for parent in beam])
-        for at in np.argsort(-scores, axis=None, kind="stable")[:_MOST_CHILDREN]:
-            parent, condition = divmod(int(at), scores.shape[1])
-            if scores[parent, condition] == _UNFIT:
-                return
-            rows = beam[parent].rows & self._vocabulary.holds(condition)
-            yield Candidate((*beam[parent].conditions, condition), rows)
+    def _best_children(self, beam: list[Candidate]) -> Iterator[tuple[Candidate, int]]:
+        """A parent and one more condition, best first."""
+        scores = self.narrowed(self._groups.rows(beam)).ravel()
+        best = np.flatnonzero(scores != _UNFIT)
+        if len(best) > _MOST_CHILDREN:
+            best = best[scores[best] >= np.partition(scores, -_MOST_CHILDREN)[-_MOST_CHILDREN]]
+        for at in best[np.argsort(-scores[best], kind="stable")][:_MOST_CHILDREN].tolist():
+            parent, condition = divmod(at, len(self._groups.vocabulary.spans))
+            yield beam[parent], condition
 
-    def narrowed(self, rows: Bools) -> Floats:
-        """The sketched score of `rows` under each further condition."""
-        words, sketch = self._vocabulary, self._sketch
-        scores = np.empty(len(words.spans))
-        _score(
-            np.flatnonzero(rows), words.codes, words.spans, self._terms, sketch.gains,
-            sketch.shift, sketch.noise, MARGIN, self._least, self._sums, scores,
-        )  # fmt: skip
+    def narrowed(self, groups: Bools) -> Floats:
+        """The sketched score of each group of rows under each further condition."""
+        words, sketch = self._groups.vocabulary, self._sketch
+        scores = np.empty((len(groups), len(words.spans)))
+        sums = np.empty((words.bin_count + 2, self._terms.shape[1]), dtype=np.float32)
+        for rows, own in zip(groups, scores, strict=True):
+            _score(
+                rows.nonzero()[0], words.codes, words.spans, self._terms, sketch.gains,
+                sketch.shift, sketch.noise, MARGIN, self._least, sums, own,
+            )  # fmt: skip
         return scores
 
 

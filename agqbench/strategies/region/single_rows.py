@@ -11,7 +11,7 @@ from agqbench.support.arrays import Ints
 class RegionRows(RegionUS):
     """Labels the row that region's score rates highest."""
 
-    method_version = 2
+    method_version = 3
     learner: ShareLearner
 
     def choose(self, pool: Ints) -> int:

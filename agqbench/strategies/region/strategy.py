@@ -15,7 +15,7 @@ from agqbench.questions.query import Answer, Kind, Query
 from agqbench.strategies.base import Strategy
 from agqbench.strategies.region.conditions import Vocabulary
 from agqbench.strategies.region.distinct import Distinct, as_bits
-from agqbench.strategies.region.search import Search
+from agqbench.strategies.region.search import Groups, Search
 from agqbench.strategies.region.value import Sketch, Value, best_case, draw_probes
 from agqbench.support.arrays import Bools
 
@@ -36,7 +36,7 @@ class Region(Strategy):
     """Asks for a class's rough share in a group of rows, or for the class of a single case."""
 
     asks = Kind.ROW_SHARE
-    method_version = 2
+    method_version = 3
     learner_class = ShareLearner
     learner: ShareLearner
     case_weight = 0.85
@@ -96,15 +96,15 @@ class Region(Strategy):
         self._skipped.append(query)
 
     def _best_group(self, values: list[Value], sketch: Sketch, asked: Distinct) -> Offer | None:
-        search = Search(self._vocabulary, sketch, self._least)
+        search = Search(self._groups, sketch, self._least)
         finalists = search.finalists(self.options.max_conditions, asked)
         if not finalists:
             return None
-        groups = np.array([each.rows for each in finalists])
+        groups = self._groups.rows(finalists)
         scores = np.sum([value.of_groups(groups) for value in values], axis=0)
         scores *= _BREVITY ** np.array([len(each.conditions) for each in finalists])
         for at in np.argsort(-scores, kind="stable"):
-            conditions = self._vocabulary.phrase(finalists[at].conditions)
+            conditions = self._groups.vocabulary.phrase(finalists[at].conditions)
             query = Query(self.asks, conditions, self._class_to_ask(groups[at]))
             if self._is_large_enough(query):
                 return Offer(query, float(scores[at]))
@@ -134,8 +134,10 @@ class Region(Strategy):
         return self.learner.order[: len(self.learner.sample)] == query.row
 
     @cached_property
-    def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.learner.sample, self.learner.effects.bins, self.problem.table)
+    def _groups(self) -> Groups:
+        return Groups(
+            Vocabulary(self.learner.sample, self.learner.effects.bins, self.problem.table)
+        )
 
     @cached_property
     def _least(self) -> int:

@@ -12,7 +12,7 @@ from agqbench.support.arrays import Bools, Ints
 
 _FOCUS = 3.0
 """The power of its slope that weights a row in the score. 1 is plain variance reduction."""
-_RANK = 29
+_RANK = 13
 """Directions in the sketch. With the search's three other terms, they fill whole vectors."""
 _FINALISTS = 24
 
