@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from agqbench import __version__
+from agqbench.cli.answers import answers
 from agqbench.cli.ask import ask
 from agqbench.cli.export import export
 from agqbench.cli.listings import datasets, strategies
@@ -33,7 +34,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, report, datasets, strategies, ask, export, predict],
+    commands=[run, report, datasets, strategies, ask, answers, export, predict],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

@@ -16,7 +16,7 @@ from agqbench.support.errors import AgqbenchError, notify, within
 
 WORKBOOKS = {".xlsx", ".xlsm"}
 _PARQUET = {".parquet", ".pq"}
-_OTHER_SPREADSHEETS = {".xls", ".xlsb", ".ods", ".numbers"}
+OTHER_SPREADSHEETS = {".xls", ".xlsb", ".ods", ".numbers"}
 
 
 def read_raw(
@@ -44,13 +44,13 @@ def read_raw(
 
 def _read(path: Path, options: ReadOptions, needed: Collection[str]) -> RawTable:
     suffix = unpacked(path).suffix.lower()
-    if path != unpacked(path) and suffix in {*WORKBOOKS, *_OTHER_SPREADSHEETS, *_PARQUET}:
+    if path != unpacked(path) and suffix in {*WORKBOOKS, *OTHER_SPREADSHEETS, *_PARQUET}:
         raise AgqbenchError("only text files are read while packed. Unpack it.")
     if suffix in WORKBOOKS:
         return read_xlsx(path, options, needed)
     if options.sheet is not None:
         raise AgqbenchError("only an xlsx file has sheets. Leave `sheet` out.")
-    if suffix in _OTHER_SPREADSHEETS:
+    if suffix in OTHER_SPREADSHEETS:
         raise AgqbenchError(f"{suffix} files are not read. Save the table as xlsx or CSV.")
     if suffix in _PARQUET:
         return read_parquet(path)

@@ -21,6 +21,7 @@ class Command(Enum):
 
 _COMMANDS = {each.value: each for each in Command} | {"exit": Command.QUIT, "?": Command.HELP}
 _LONGEST_REPLY = 10_000
+DONT_KNOW = "I don't know"
 
 
 def parse_reply(text: str, query: Query, classes: Sequence[str]) -> Answer | Command:
@@ -28,11 +29,22 @@ def parse_reply(text: str, query: Query, classes: Sequence[str]) -> Answer | Com
     text = tidy(text)
     if text.casefold() in _COMMANDS:
         return _COMMANDS[text.casefold()]
+    return read_answer(text, query, classes) or Command.SKIP
+
+
+def read_answer(text: str, query: Query, classes: Sequence[str]) -> Answer | None:
+    """Where there are no commands, as in a sheet. None for "I don't know"."""
+    text = tidy(text)
     if not text or len(text) > _LONGEST_REPLY:
         raise AgqbenchError("That is not an answer.")
     if says_dont_know(text, classes):
-        return Command.SKIP
+        return None
     return query.accept(query.kind.form.read(query, text, classes), classes)
+
+
+def answer_text(answer: Answer | None) -> str:
+    """As `read_answer` reads it back, but for rounding."""
+    return DONT_KNOW if answer is None else str(answer)
 
 
 def expected_reply(query: Query, classes: Sequence[str]) -> str:

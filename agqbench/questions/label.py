@@ -17,7 +17,8 @@ class Label(Form):
     row_is_record = True
 
     def sentence(self, query: Query) -> str:
-        return f"Which class is the case{query.where or f' in row {query.row}'}?"
+        opening = f"What is the {query.target} of" if query.target else "Which class is"
+        return f"{opening} the case{query.where or f' in row {query.row}'}?"
 
     def accept(self, query: Query, value: object, classes: Sequence[str]) -> Answer:
         return Answer(require_class(value, classes))

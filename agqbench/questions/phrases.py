@@ -28,7 +28,8 @@ _VAGUE = re.compile(
 _DONT_KNOW = re.compile(
     r"(?:sorry,? )?(?:i |i'm |im |i am )?(?:really )?"
     r"(?:(?:do not|don'?t) know|(?:can ?not|can'?t|couldn'?t) (?:say|tell|judge)|not sure|unsure"
-    r"|(?:have )?no (?:idea|clue)|dunno|idk|dk|unknown|not known|pass|n/a|\?+)(?:,? sorry)?[.!]*"
+    r"|(?:have )?no (?:idea|clue)|dunno|idk|dk|unknown|not known|pass|skip|n/a|\?+)"
+    r"(?:,? sorry)?[.!]*"
 )
 _HEDGES = re.compile(
     r"^(?:(?:about|around|roughly|approx(?:imately|\.)?|circa|ca?\.|ca\b|maybe|perhaps|probably"

@@ -14,6 +14,8 @@ QUERIES = 10_000
 SWEEP_POINTS = 1_000
 CONFIG_BYTES = 1024**2
 CONFIG_NODES = 100_000
+SHEET_BYTES = 50 * 1024**2
+SHEET_ROWS = 100_000
 
 
 def check(count: int, limit: int, what: str, fix: str) -> None:

@@ -38,7 +38,7 @@ _UNPACKED_BYTES_ALWAYS_READ = 50 * 1024**2
 
 def read_xlsx(path: Path, options: ReadOptions, needed: Collection[str]) -> RawTable:
     try:
-        _check_unpacked_size(path)
+        check_unpacked_size(path)
         with CalamineWorkbook.from_path(path) as workbook:
             sheet, notes = _choose_sheet(workbook, options.sheet, needed)
             rows, first = _unmerged(sheet, *sheet.start), sheet.start[0] + 1
@@ -115,7 +115,7 @@ def _typed(column: pd.Series) -> pd.Series:
     return column.convert_dtypes() if pd.api.types.infer_dtype(column) == "floating" else column
 
 
-def _check_unpacked_size(path: Path) -> None:
+def check_unpacked_size(path: Path) -> None:
     """Calamine unpacks everything and lays out a full grid, so measure both beforehand."""
     with zipfile.ZipFile(path) as archive:
         parts = archive.infolist()
