@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agqbench.data.spelling import fold, tidy
 from agqbench.interview.replies import answer_text
-from agqbench.interview.returned import Line, read_cell, read_lines, wording
+from agqbench.interview.returned import SheetRow, read_cell, read_lines, wording
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.journal import Journal
 from agqbench.loop.steps import Purpose, Step
@@ -17,7 +17,7 @@ from agqbench.support.errors import AgqbenchError
 
 
 class Reply(NamedTuple):
-    line: Line
+    line: SheetRow
     step: Step
     """The one that the line names."""
     answer: Answer | None
@@ -33,10 +33,10 @@ class Receipt:
     """Before and after."""
     unchanged: int = 0
     blank: int = 0
-    unclear: list[tuple[Line, str]] = field(default_factory=list)
-    passed_over: list[tuple[Line, str]] = field(default_factory=list)
+    unclear: list[tuple[SheetRow, str]] = field(default_factory=list)
+    passed_over: list[tuple[SheetRow, str]] = field(default_factory=list)
     """Clear enough, but of no use any more."""
-    comments: list[tuple[Line, str]] = field(default_factory=list)
+    comments: list[tuple[SheetRow, str]] = field(default_factory=list)
 
     @property
     def has_failed(self) -> bool:
@@ -91,7 +91,7 @@ class _Import:
         self._steps = {step.id: step for step in learner.all_steps}
         self.receipt = Receipt()
 
-    def is_foreign(self, lines: list[Line]) -> bool:
+    def is_foreign(self, lines: list[SheetRow]) -> bool:
         """A few questions may have been edited, and a few may be the same by chance."""
         known = [
             line
@@ -100,7 +100,7 @@ class _Import:
         ]
         return 2 * sum(map(self._has_its_question, known)) < len(known)
 
-    def read(self, lines: list[Line], expert: str | None) -> list[Reply]:
+    def read(self, lines: list[SheetRow], expert: str | None) -> list[Reply]:
         replies = []
         counts_in_percent = _counts_in_percent(lines, self._learner)
         for line in lines:
@@ -144,13 +144,13 @@ class _Import:
         self._learner.change(step.id, reply.answer, expert=reply.expert)
         return self._learner.step(step.id)
 
-    def _has_its_question(self, line: Line) -> bool:
+    def _has_its_question(self, line: SheetRow) -> bool:
         """As it is now, or as it was recorded, before the table changed."""
         entry, step = self._journal.entries.get(line.id or 0), self._steps.get(line.id or 0)
         queries = [each.query for each in (step, entry and entry.step) if each]
         return any(line.asks(wording(query, self._learner.problem.target)) for query in queries)
 
-    def _reply(self, line: Line, expert: str | None, counts_in_percent: bool) -> Reply:
+    def _reply(self, line: SheetRow, expert: str | None, counts_in_percent: bool) -> Reply:
         if line.id is None:
             raise AgqbenchError(f"{line.answer!r:.60} stands in a row without an id.")
         step = self._learner.step(line.id)
@@ -218,7 +218,7 @@ def _is_same(answer: Answer | None, step: Step) -> bool:
     return ours == theirs
 
 
-def _counts_in_percent(lines: list[Line], learner: ActiveLearner) -> bool:
+def _counts_in_percent(lines: list[SheetRow], learner: ActiveLearner) -> bool:
     """Whether the expert seems to leave out the percent sign."""
     cells = [line.answer for line in lines if line.answer not in learner.task.labels.classes]
     whole = sum(cell.isdecimal() and len(cell) < 4 and 1 < int(cell) <= 100 for cell in cells)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from agqbench.interview.importing import Receipt, refuse_to_overwrite
 from agqbench.interview.replies import answer_text
-from agqbench.interview.returned import Line, wording
+from agqbench.interview.returned import SheetRow, wording
 from agqbench.interview.review import Doubt, describe_biases, find_disputes, find_doubts
 from agqbench.interview.screen import Screen
-from agqbench.interview.sheets import Column, Sheet, write_sheets
+from agqbench.interview.sheets import Sheet, SheetColumn, write_sheets
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.steps import Purpose, Step
 from agqbench.support.errors import AgqbenchError, unknown_name
@@ -28,7 +28,7 @@ _STATUSES = {
 }
 
 
-class Entry(NamedTuple):
+class Listed(NamedTuple):
     id: int
     question: str
     answer: str
@@ -38,13 +38,13 @@ class Entry(NamedTuple):
     """Why it deserves a second look, or is not used."""
 
 
-def list_entries(learner: ActiveLearner, expert: str | None = None) -> list[Entry]:
+def list_entries(learner: ActiveLearner, expert: str | None = None) -> list[Listed]:
     """By id. With `expert`, only that one's."""
     doubts = {doubt.step.id: doubt for doubt in find_doubts(learner)}
     entries = [_entry(step, doubts, learner) for step in learner.all_steps]
     for step_id, ((query, answer), reason) in learner.unused.items():
         question = wording(query, learner.problem.target)
-        entries.append(Entry(step_id, question, answer_text(answer), "", "unused", reason))
+        entries.append(Listed(step_id, question, answer_text(answer), "", "unused", reason))
     if expert is not None:
         names = sorted({entry.expert for entry in entries} - {""})
         if expert not in names:
@@ -53,7 +53,7 @@ def list_entries(learner: ActiveLearner, expert: str | None = None) -> list[Entr
     return sorted(entries)
 
 
-def show_entries(screen: Screen, entries: Sequence[Entry], journal: Path) -> None:
+def show_entries(screen: Screen, entries: Sequence[Listed], journal: Path) -> None:
     screen.say(f"{journal}: {summary(entries)}.", "bold")
     has_experts = any(entry.expert for entry in entries)
     for entry in entries:
@@ -113,7 +113,7 @@ def show_experts(screen: Screen, learner: ActiveLearner) -> None:
         screen.say(f"  And less so on {listed([str(steps[0].id) for steps in rest])}.")
 
 
-def write_entries(path: Path, entries: Sequence[Entry], learner: ActiveLearner) -> None:
+def write_entries(path: Path, entries: Sequence[Listed], learner: ActiveLearner) -> None:
     refuse_to_overwrite(path, learner)
     layout = {
         "id": (4, "quiet"),
@@ -124,13 +124,13 @@ def write_entries(path: Path, entries: Sequence[Entry], learner: ActiveLearner) 
         "doubt": (36, "text"),
     }
     columns = [
-        Column(name, [getattr(entry, name) for entry in entries], width, style)
+        SheetColumn(name, [getattr(entry, name) for entry in entries], width, style)
         for name, (width, style) in layout.items()
     ]
     write_sheets(path, [Sheet("Answers", columns)])
 
 
-def summary(entries: Sequence[Entry]) -> str:
+def summary(entries: Sequence[Listed]) -> str:
     counts = Counter(entry.status for entry in entries)
     parts = [
         counted(counts[status], noun) + ending
@@ -184,14 +184,14 @@ def describe_change(before: Step, after: Step) -> str:
     return f"Question {after.id} had the answer {answer_text(before.answer)}, and now {now}{by}."
 
 
-def _entry(step: Step, doubts: Mapping[int, Doubt], learner: ActiveLearner) -> Entry:
+def _entry(step: Step, doubts: Mapping[int, Doubt], learner: ActiveLearner) -> Listed:
     if step.is_out:
         status = "out"
     elif step.purpose is Purpose.CHECK:
         status = "check"
     else:
         status = "skipped" if step.answer is None else "answered"
-    return Entry(
+    return Listed(
         step.id,
         wording(step.query, learner.problem.target),
         "" if step.is_out else answer_text(step.answer),
@@ -201,7 +201,7 @@ def _entry(step: Step, doubts: Mapping[int, Doubt], learner: ActiveLearner) -> E
     )
 
 
-def _place(line: Line) -> str:
+def _place(line: SheetRow) -> str:
     return line.place if line.id is None else f"{line.place} (id {line.id})"
 
 

@@ -9,8 +9,8 @@ from agqbench.interview.importing import refuse_to_overwrite
 from agqbench.interview.replies import DONT_KNOW
 from agqbench.interview.returned import wording
 from agqbench.interview.sheets import (
-    Column,
     Sheet,
+    SheetColumn,
     Stressed,
     check_suffix,
     is_workbook,
@@ -59,18 +59,18 @@ def write_questionnaire(
     ]
     cases = [_cases(card, in_full=not is_workbook(path)) for card in cards]
     columns = [
-        Column("id", [step.id for step in steps], 4, "quiet"),
-        Column("question", [_laid_out(step.query, target) for step in steps], 54),
-        Column("answer", [""] * len(steps), 16, "input"),
-        Column("how to answer", hints, 36, "quiet"),
-        Column("cases", cases, 22, "quiet"),
-        Column("comment", [""] * len(steps), 22, "note"),
+        SheetColumn("id", [step.id for step in steps], 4, "quiet"),
+        SheetColumn("question", [_laid_out(step.query, target) for step in steps], 54),
+        SheetColumn("answer", [""] * len(steps), 16, "input"),
+        SheetColumn("how to answer", hints, 36, "quiet"),
+        SheetColumn("cases", cases, 22, "quiet"),
+        SheetColumn("comment", [""] * len(steps), 22, "note"),
     ]
     if any(step.expert for step in steps):
-        columns.append(Column("expert", [step.expert or "" for step in steps], 12, "quiet"))
+        columns.append(SheetColumn("expert", [step.expert or "" for step in steps], 12, "quiet"))
     guide = [
-        Column("How to answer", [*_HELP], 20, "strong"),
-        Column(f"{target or 'class'}: {', '.join(classes)}", [*_HELP.values()], 90),
+        SheetColumn("How to answer", [*_HELP], 20, "strong"),
+        SheetColumn(f"{target or 'class'}: {', '.join(classes)}", [*_HELP.values()], 90),
     ]
     write_sheets(path, [Sheet("Questions", columns), _examples(steps, cards), Sheet("Help", guide)])
 
@@ -107,14 +107,14 @@ def _cases(card: Card, in_full: bool) -> str:
 
 def _examples(steps: Sequence[Step], cards: Sequence[Card]) -> Sheet:
     ids = [step.id for step, card in zip(steps, cards, strict=True) for _ in range(card.shown)]
-    columns = [Column("for question", ids, 12, "strong")]
+    columns = [SheetColumn("for question", ids, 12, "strong")]
     place = cards[0].columns[0][0]
     by_name = [{name: cells for name, *cells in card.columns[1:]} for card in cards]
     lines = [cell for card in cards for cell in card.columns[0][1:]]
-    columns.append(Column(place, lines, _NARROWEST_EXAMPLE, "quiet"))
+    columns.append(SheetColumn(place, lines, _NARROWEST_EXAMPLE, "quiet"))
     for name in by_name[0]:
         cells = [cell for own in by_name for cell in own[name]]
         width = max(_NARROWEST_EXAMPLE, *map(len, [name, *cells]))
-        columns.append(Column(name, cells, min(width + 1, _WIDEST_EXAMPLE)))
+        columns.append(SheetColumn(name, cells, min(width + 1, _WIDEST_EXAMPLE)))
     every_other = {step.id for step in steps[1::2]}
     return Sheet("Examples", columns, {row for row, each in enumerate(ids) if each in every_other})

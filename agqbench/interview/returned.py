@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -29,7 +30,7 @@ _ASIDE = re.compile(r" ?[(\[#]| ?// ?| [-\u2013\u2014]+ |[;,.:] | but | because 
 _DAY_AND_MONTH = re.compile(r"\d\d?[-. ]+[^\W\d]{3,4}\.?|[^\W\d]{3,4}[-. ]+\d\d?|4\d{4}")
 
 
-class Line(NamedTuple):
+class SheetRow(NamedTuple):
     place: str
     """Such as "row 7"."""
     id: int | None
@@ -52,7 +53,7 @@ def wording(query: Query, target: str | None) -> str:
     return str(replace(query, target=target))
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> list[Line]:
+def read_lines(path: Path, encoding: str = "utf-8") -> list[SheetRow]:
     """The rows under the header, on each sheet that has one."""
     lines, found = [], False
     with within(path):
@@ -81,16 +82,15 @@ def read_cell(text: str, query: Query, classes: Sequence[str]) -> tuple[Answer |
         )
     if aside := _ASIDE.search(text):
         remark = text[aside.start() :].strip(" ,;.:-#/()[]\u2013\u2014")
-        names_a_class = any(
-            re.search(rf"(?<!\w){re.escape(fold(c))}(?!\w)", fold(remark)) for c in classes
-        )
-        # With a number or a class in it, it may well change the answer.
-        if not re.search(r"\d", remark) and not names_a_class:
-            try:
+        if not _may_change_the_answer(remark, classes):
+            with suppress(AgqbenchError):
                 return read_answer(text[: aside.start()], query, classes), remark
-            except AgqbenchError:
-                pass
     raise unclear
+
+
+def _may_change_the_answer(remark: str, classes: Sequence[str]) -> bool:
+    words = "|".join(["except", "unless", *(re.escape(fold(name)) for name in classes)])
+    return bool(re.search(rf"\d|(?<!\w)(?:{words})(?!\w)", fold(remark)))
 
 
 def _is_date(text: str) -> bool:
@@ -120,12 +120,12 @@ def _find_header(grid: Grid) -> list[str] | None:
     return names
 
 
-def _line(row: Row, names: list[str], word: str, grid: Grid) -> Line:
+def _line(row: Row, names: list[str], word: str, grid: Grid) -> SheetRow:
     texts = [_GUARD.sub("", tidy(cell)) for cell in row.cells]
     cells = dict.fromkeys(names, "") | dict(zip(names, texts, strict=False))
     others = [t for at, t in enumerate(texts) if at >= len(names) or names[at] not in OWN_COLUMNS]
     number = _ID.fullmatch(cells["id"])
-    return Line(
+    return SheetRow(
         f"{word} {row.number}",
         int(number[1]) if number else None,
         cells.get("question"),

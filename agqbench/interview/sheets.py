@@ -43,7 +43,7 @@ class Stressed(NamedTuple):
         return "".join(self)
 
 
-class Column(NamedTuple):
+class SheetColumn(NamedTuple):
     name: str
     cells: Sequence[str | int | Stressed]
     width: int
@@ -53,7 +53,7 @@ class Column(NamedTuple):
 
 class Sheet(NamedTuple):
     name: str
-    columns: Sequence[Column]
+    columns: Sequence[SheetColumn]
     shaded: Container[int] = ()
     """Positions of cells in the columns."""
 
@@ -78,7 +78,7 @@ def write_sheets(path: Path, sheets: Sequence[Sheet]) -> None:
         raise AgqbenchError(f"cannot write {path}: {error.strerror or error}.") from None
 
 
-def _csv(columns: Sequence[Column]) -> bytes:
+def _csv(columns: Sequence[SheetColumn]) -> bytes:
     text = io.StringIO()
     for row in zip(*([column.name, *column.cells] for column in columns), strict=True):
         cells = (" ".join(str(cell)[:LONGEST_CELL].splitlines()) for cell in row)

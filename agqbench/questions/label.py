@@ -42,6 +42,9 @@ def read_class(text: str, classes: Sequence[str]) -> str | None:
             return classes[found]
     if is_against_the_rest(classes) and {truth_of(text), truth_of(classes[0])} == {True, False}:
         return classes[1]
+    if len(classes) == 2 and text.casefold().startswith("not "):
+        found = find_class(text[len("not ") :], classes)
+        return None if found is None else classes[1 - found]
     return None
 
 

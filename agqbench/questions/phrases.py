@@ -61,13 +61,14 @@ _NUMERAL = re.compile(rf"\b(?:{'|'.join(sorted(_NUMERALS, key=len, reverse=True)
 _PARTS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _FRACTION = re.compile(rf"(?:(a|\d)[- ])?({'|'.join(_PARTS)})s?")
 
-_NUMBER = r"(?:\d{1,20}(?:[.,]\d{1,20})?|[.,]\d{1,20})"
+_NUMBER = r"(?:\d{1,20}(?:[.,]\d{1,20})?(?:e-\d\d?)?|[.,]\d{1,20})"
 _WHOLE = r"[1-9]\d{0,2}(?:[,. ]\d{3}){1,5}|[1-9]\d{0,20}"
 _UNIT = rf" ?(?:%|per ?cent|pct)| ?(?:/|in|of|out of|per)(?: every)? ?(?:{_WHOLE})"
 _POINT = re.compile(rf"({_NUMBER})({_UNIT})?")
 _RANGE = re.compile(
     rf"(?:between |from )?({_NUMBER})({_UNIT})? ?(?:-|to|and|or) ?({_NUMBER})({_UNIT})?"
 )
+_RANGE_OF_WHOLES = re.compile(r"(\d+) in (\d+) ?(?:-|to|or) ?(\d+)")
 _ODDS = re.compile(r"(\d\d?) ?[/:] ?(\d\d?)")
 _TYPOGRAPHY = str.maketrans("\u2019\u2013\u2014\u2212\u2044", "'---/")
 _LONGEST_PHRASE = 100
@@ -133,7 +134,7 @@ def _span(core: str) -> tuple[float, float] | None:
     if found := _ABOVE.fullmatch(core) or _OR_MORE.fullmatch(core):
         low = _single(found[1])
         return None if low is None or low == 1 else (low, 1.0)
-    if found := _RANGE.fullmatch(core):
+    if found := _RANGE.fullmatch(_RANGE_OF_WHOLES.sub(r"\1 in \2 to \1 in \3", core)):
         first, first_unit, last, unit = found.groups()
         ends = _share(first, first_unit or unit), _share(last, unit or first_unit)
         if ends[0] is not None and ends[1] is not None:

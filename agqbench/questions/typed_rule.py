@@ -300,11 +300,14 @@ def _number(attribute: Attribute, column: Floats, word: str) -> float:
         if not np.isin(column[~np.isnan(column)], (0, 1)).all():
             raise AgqbenchError(f"{name} holds numbers. Compare it with one, such as {name} > 5.")
         return truth
+    not_a_number = AgqbenchError(f"{name} holds numbers, and {word!r:.60} is not one.")
+    if re.search(r"[^\W\deE]", word):
+        raise not_a_number
     spellings = pa.array([_unquoted(word), _unquoted(word).removesuffix("%").strip()])
     found = np.concatenate([numerals.parse(spellings, mark) for mark in ".,"])
     readings = [*dict.fromkeys(found[np.isfinite(found)].tolist())]
     if not readings:
-        raise AgqbenchError(f"{name} holds numbers, and {word!r:.60} is not one.")
+        raise not_a_number
     possible = [each for each in readings if np.nanmin(column) <= each <= np.nanmax(column)]
     if len(possible) > 1 and re.search("[,%]", word):
         raise AgqbenchError(f"{word} could be {' or '.join(map(as_text, possible))}. Type that.")

@@ -63,7 +63,7 @@ def test_the_list_can_be_edited_and_imported(name):
     run("answers", JOURNAL, "--out", name)
     assert "6 unchanged, 1 left blank" in run("answers", JOURNAL, "--import", name)
     assert JOURNAL.read_bytes() == stored
-    sheet = pd.read_csv(name) if name.endswith("csv") else pd.read_excel(name, engine="calamine")
+    sheet = pd.read_csv(name) if name.endswith("csv") else pd.read_excel(name, engine="openpyxl")
     assert sheet.status.tolist()[-3:] == ["answered", "skipped", "out"]
     sheet.loc[4:, "answer"] = "70%"
     sheet.to_csv("edited.csv", index=False)

@@ -23,7 +23,7 @@ def folder(tmp_path, monkeypatch):
 def send(name="q.csv", *more, questions=6):
     """Region questions, which but for a few cases are about groups."""
     ask("--questionnaire", name, "--questions", questions, *more)
-    read = pd.read_csv if name.endswith(".csv") else partial(pd.read_excel, engine="calamine")
+    read = pd.read_csv if name.endswith(".csv") else partial(pd.read_excel, engine="openpyxl")
     return read(name, dtype=str, keep_default_na=False)
 
 
@@ -107,6 +107,7 @@ def test_a_percentage_is_not_taken_for_the_class_1():
     [
         (["80", "30", "1"], "1 could be 1% or all"),
         (["30% (well)"], "Not recorded"),
+        (["all, except smokers"], "Not recorded"),
         (["30% - or 60"], "Not recorded"),
         (["03/01/2027"], "is a date"),
     ],

@@ -29,14 +29,15 @@ MEANINGS = {
     0.025: ["<5%", "less than 5%", "≤ 5 %", "5% or less", "under 1 in 20", "2,5%"],
     0.95: [">90%", "at least 90%", "90%+", "more than nine out of ten"],
     0.05: ["1 in 20", "one in twenty", "1/20", "maybe 1 in every 20 cases", "5 per 100"],
-    0.001: ["1 in 1,000", "1 in 1.000", "one in a thousand", "0.1%"],
+    0.001: ["1 in 1,000", "1 in 1.000", "one in a thousand", "0.1%", "1e-03"],
     0.97: ["almost all", "Nearly all of them", "almost always", "almost all are ill"],
     0.03: ["almost none", "hardly any", "almost all well"],
     0.5: ["half", "about half", "50/50", "50-50", "fifty-fifty", "½"],
     0.75: ["most", "three quarters", "more than half", "mostly ill", "about a quarter well"],
+    0.225: ["1 in 4 or 5", "1 in 4-5"],
     0.25: ["twenty-five %", "twenty five percent", "a quarter"],
     2 / 3: ["two thirds", "2/3", "I'd say two-thirds"],
-    0: ["never", "no one", "none of them", "zero", "all well"],
+    0: ["never", "no one", "none of them", "zero", "all well", "not ill"],
 }
 
 
