@@ -9,11 +9,12 @@ from pydantic import Field
 
 from agqbench.data.task import Task
 from agqbench.learners.base import Learner
+from agqbench.learners.estimators import imported_by
 from agqbench.questions.query import Kind, Query
 from agqbench.strategies.base import Strategy
 from agqbench.strategies.binned import Binned, Binning
 from agqbench.support.errors import AgqbenchError, nearest, unknown_name
-from agqbench.support.plugins import load_class, require_defined, split_path
+from agqbench.support.plugins import load_class, require_defined
 from agqbench.support.settings import Settings
 
 # Paths, not classes: a run loads only the strategies that it names.
@@ -60,9 +61,7 @@ class Recipe:
     @property
     def imports(self) -> list[str]:
         """The classes from outside agqbench that following it would import and call."""
-        learner = self.given.get("learner")
-        names = [self.name, learner.get("use") if isinstance(learner, Mapping) else learner]
-        return [name for name in names if isinstance(name, str) and split_path(name)[0]]
+        return [*imported_by(self.name), *imported_by(self.given.get("learner"))]
 
     @cached_property
     def strategy(self) -> type[Strategy]:
