@@ -182,6 +182,8 @@ def _experiment(given: Any, path: Path) -> Experiment:
     if not isinstance(given, Mapping):
         raise AgqbenchError("a config is a mapping with the keys `datasets` and `strategies`.")
     given, folders = _extended(given, path)
+    if "sweep" in given:
+        raise AgqbenchError("`sweep` goes in a strategy, as in {use: agq, sweep: {batch: [1, 5]}}.")
     document = _Document.parse(given)
     name = document.name or path.stem
     if not _FOLDER_NAME.fullmatch(name) or name.casefold() == "reference":

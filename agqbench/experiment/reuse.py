@@ -85,6 +85,7 @@ def _shared_part(
         asked += size
     ran_out = asked == len(counted) and reached < had
     record = stored.copy()
+    record.pop("replayed", None)
     record["curve"] = {
         n: stored["curve"][n][: reached + 1] for n in ("queries", *METRICS, *metrics)
     }

@@ -126,9 +126,8 @@ class _Planned:
         self._cuts: list[tuple[Job, Record]] = []
         """Trials that a stored one holds in full."""
         relatives = Relatives(store)
-        for job in self._plan.jobs(
-            wanted, lambda key, repeat: not force and store.has(key, repeat)
-        ):
+        to_do = self._plan.jobs(wanted, lambda key, repeat: not force and store.has(key, repeat))
+        for job in to_do:
             if force or (start := relatives.best_start(job)) is None:
                 self.jobs.append(job)
             elif start.is_whole:
@@ -146,7 +145,8 @@ class _Planned:
             return
         if earlier:
             run.notes += departures(store, earlier, run.manifest, self._carried(earlier))
-            if earlier.series != run.manifest.series or earlier.baseline != run.manifest.baseline:
+            shown = {"series", "baseline", "metrics"}
+            if earlier.model_dump(include=shown) != run.manifest.model_dump(include=shown):
                 self._outdate_report()
         store.write_manifest(run.manifest)
         failures: dict[tuple[str, str], list[Job]] = {}

@@ -104,7 +104,9 @@ def split_rows(codes: Ints, spec: SplitSpec, rng: np.random.Generator) -> tuple[
         test_rows = _test_rows(codes, spec, rng)
         rest = rng.permutation(np.delete(np.arange(len(codes)), test_rows))
     # The first row of each class moves to the front, so the initial rows hold all that fit.
-    _, firsts = np.unique(codes[rest], return_index=True)
+    firsts = np.full(codes.max() + 1, len(rest))
+    np.minimum.at(firsts, codes[rest], np.arange(len(rest)))  # np.unique would sort every row.
+    firsts = firsts[firsts < len(rest)]
     return np.concatenate([rest[np.sort(firsts)], np.delete(rest, firsts)]), test_rows
 
 

@@ -31,7 +31,8 @@ class ClassifierSpec(Settings):
         if isinstance(given, list | type):
             raise ValueError(
                 "give a name, a mapping with `use`, or an estimator such as GaussianNB(). "
-                "A pipeline is {use: sklearn.pipeline.Pipeline, steps: [...]}."
+                "A pipeline is {use: sklearn.pipeline.Pipeline, steps: [...]}, and a "
+                "config tries several learners with a strategy's `sweep`."
             )
         if estimators.is_estimator(given):
             from sklearn.base import clone  # scikit-learn is slow to import.

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from agqbench.data.table import Attribute, Table
@@ -29,13 +31,15 @@ class ScikitClassifier:
     """It reads z-scores and one-hot columns, unless it begins by encoding the table itself."""
 
     def __init__(self, table: Table, n_classes: int, estimator: Any) -> None:
-        params = estimator.get_params()
-        parts = [estimator, *filter(is_estimator, params.values())]
+        parts = [estimator, *filter(is_estimator, estimator.get_params().values())]
         for part in (each for each in parts if hasattr(each, "_parameter_constraints")):
             part._validate_params()  # Or a bad value would show only in each trial's fit.
         if not hasattr(estimator, "predict_proba"):
             name = type(estimator[-1] if isinstance(estimator, Pipeline) else estimator).__name__
             raise AgqbenchError(f"{name} gives no probabilities. Choose a learner that does.")
+        if _refuses_negatives(estimator):
+            estimator = make_pipeline(MinMaxScaler(clip=True), estimator)
+        params = estimator.get_params()
         self._estimator, self._n_classes = estimator, n_classes
         self._weight_keys = _weight_keys(estimator)
         self._unseeded = [
@@ -93,6 +97,14 @@ def _weight_keys(estimator: Any) -> list[str]:
         has_fit_parameter(each, "sample_weight") for each in parts if hasattr(each, "fit")
     )
     return ["sample_weight"] if all(takes_them) else []
+
+
+def _refuses_negatives(estimator: Any) -> bool:
+    """As MultinomialNB does. One that wants codes of categories must be given its own encoder."""
+    if isinstance(estimator, Pipeline) or not isinstance(estimator, BaseEstimator):
+        return False
+    takes = get_tags(estimator).input_tags
+    return takes.positive_only and not takes.categorical
 
 
 def _is(key: str, parameter: str) -> bool:

@@ -41,6 +41,8 @@ class Cluster:
 @pytest.fixture
 def cluster(project):
     project.configure("[agq, 'puppet:Puppet']", repeats=6)
+    (project.folder / "scores.py").write_text("def hits(a, b):\n    return (a == b).mean()\n")
+    project.config.write_text(project.config.read_text() + "metrics: ['scores:hits']\n")
     cluster = Cluster(project)
     yield cluster
     for process in cluster.processes:

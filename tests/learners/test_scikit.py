@@ -8,7 +8,7 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler, scale
@@ -39,6 +39,7 @@ def predictions(learner, weights=None, seed=0, rows=slice(None)):
     ("learner", "theirs"),
     [
         (KNN, KNeighborsClassifier()),
+        (MultinomialNB(), make_pipeline(MinMaxScaler(clip=True), MultinomialNB())),
         (PIPELINE | {"pca__n_components": 2}, make_pipeline(PCA(2), KNeighborsClassifier())),
         (both := make_pipeline(MinMaxScaler((0, 5)), LogisticRegression()), clone(both)),
         (vote := VotingClassifier([("a", GaussianNB()), ("b", both)], voting="soft"), clone(vote)),
@@ -98,6 +99,8 @@ def test_a_column_transformer_gets_the_table_as_it_is_and_a_journal_keeps_it(tmp
     learner = ActiveLearner(X, y[:100], "pool", learner=pipeline, journal=journal)
     expected = clone(pipeline).fit(X[:100], y[:100]).predict_proba(X)
     np.testing.assert_allclose(learner.predict_proba(X), expected)
+    with pytest.raises(AgqbenchError, match=r"would import and run .*KNeighborsClassifier"):
+        ActiveLearner.load(journal)
     loaded = ActiveLearner.load(journal, trust_code=True)
     np.testing.assert_allclose(loaded.predict_proba(X), expected)
 
