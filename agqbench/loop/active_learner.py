@@ -110,7 +110,7 @@ class ActiveLearner:
     @property
     def steps(self) -> list[Step]:
         """The answers and skips that the model learns from, in their order."""
-        return self._ledger.lessons()
+        return self._ledger.lessons
 
     @steps.setter
     def steps(self, steps: Sequence[Step]) -> None:
@@ -120,12 +120,12 @@ class ActiveLearner:
     @property
     def checks(self) -> list[Step]:
         """The check rows that were labelled or skipped. The model never hears of them."""
-        return [step for step in self.all_steps if not (step.teaches or step.is_out)]
+        return list(self._ledger.checks)
 
     @property
     def out(self) -> list[Step]:
         """The questions that were sent, and wait for their answers."""
-        return [step for step in self.all_steps if step.is_out]
+        return list(self._ledger.out)
 
     @property
     def all_steps(self) -> list[Step]:
@@ -184,17 +184,20 @@ class ActiveLearner:
         return batch if n else next(iter(batch), None)
 
     def tell(self, query: Query, answer: object, *, expert: str | None = None) -> bool:
-        """Learn from an answer, and say whether it counts on the learning curve."""
+        """Learn from an answer, and say whether it counts on the learning curve.
+
+        Each named `expert` may answer a question once.
+        """
         if answer is None:
             raise AgqbenchError("None is not an answer. `skip` leaves a question open.")
-        return self._take(self._answered(self._step_for(query), answer, expert))
+        return self._take(self._answered(self._step_for(query, expert), answer, expert))
 
     def skip(self, query: Query, *, expert: str | None = None) -> None:
-        self._take(self._answered(self._step_for(query), None, expert))
+        self._take(self._answered(self._step_for(query, expert), None, expert))
 
     def send(self, queries: Sequence[Query], *, expert: str | None = None) -> list[Step]:
         """Give questions their ids, and hold them as out until `change` or `tell` answers them."""
-        named = [self._checked(query) for query in queries]
+        named = [self._checked(query, expert) for query in queries]
         if len({*named, *(step.query for step in self.out)}) < len(named) + len(self.out):
             raise AgqbenchError("a question cannot be out twice.")
         steps = [
@@ -380,18 +383,19 @@ class ActiveLearner:
             return query
         return replace(query, about=labels.typed_classes[labels.classes.index(query.about)])
 
-    def _checked(self, query: Query) -> Query:
+    def _checked(self, query: Query, expert: str | None) -> Query:
         query = self.named(query)
         self.setup.recipe.check(query, self.problem)
         if query.is_case or query not in self._asked:
-            query.kind.form.check_new(query, self.problem, [step.query for step in self.steps])
+            earlier = [step.query for step in self.steps if step.binds(expert)]
+            query.kind.form.check_new(query, self.problem, earlier)
         return query
 
-    def _step_for(self, query: Query) -> Step:
+    def _step_for(self, query: Query, expert: str | None) -> Step:
         """The one that is out with this question, or else a new one."""
         query = self.named(query)
         sent = next((step for step in self._lessons_out() if step.query == query), None)
-        return sent or Step(self.next_id, self._checked(query), None)
+        return sent or Step(self.next_id, self._checked(query, expert), None)
 
     def _check_step(self, step_id: int, query: Query, weight: float) -> Step:
         query.kind.form.check(query, self.problem)

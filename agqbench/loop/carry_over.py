@@ -1,5 +1,6 @@
 """Which of a journal's answers apply to a task, now that its table may have changed."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -27,16 +28,19 @@ def carry_over(
     """The steps that apply, in terms of `problem`, and the other answers by their ids."""
     _refuse_another_task(journal, task, recipe)
     present = journal.tables if journal.holds(task) else None
-    taken = {each.step.query.row for each in journal.entries.values() if each.table == present}
+    taken: dict[str | None, set[int | None]] = defaultdict(set)  # Each expert meets a row once.
+    for entry in journal.entries.values():
+        if entry.table == present:
+            taken[entry.step.expert].add(entry.step.query.row)
     classes, steps, set_aside = task.labels.classes, [], {}
     for entry in journal.entries.values():
         query, answer = entry.step.exchange
         try:
             if entry.table != present:
-                row = None if entry.row is None else entry.row.find(task, taken)
+                row = None if entry.row is None else entry.row.find(task, taken[entry.step.expert])
                 moved = Exchange(query.kind.form.moved(query, problem, row), answer)
                 query, answer = _in_present_classes(moved, entry.classes, classes)
-                taken.add(row)
+                taken[entry.step.expert].add(row)
             recipe.check(query, problem)
             if answer is not None:
                 steps.append(entry.step._replace(query=query, answer=query.accept(answer, classes)))

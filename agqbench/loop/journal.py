@@ -25,11 +25,13 @@ from agqbench.loop.snapshot import (
     task_from_lines,
     task_lines,
 )
-from agqbench.loop.steps import Step, step_from_line, step_line
+from agqbench.loop.steps import Step, is_new_since_0_1, step_from_line, step_line
 from agqbench.support.errors import AgqbenchError
 
 FORMAT = 1
 _HEADER = {"type": "agqbench-journal", "format": FORMAT}
+_FENCE = {"type": "needs-agqbench-0.2"}
+"""A release stops at a type of line that it does not know, and names it."""
 _LONGEST_HEADER = 4096
 _JOINED = "two journals were joined. Keep each in a file of its own"
 
@@ -58,7 +60,7 @@ class Journal:
         self.torn = b""
         """An unfinished last line. The next write replaces it."""
         self._size = self._sound_size = 0
-        self._lacks_newline = False
+        self._lacks_newline = self._has_fence = False
         self._file = self.path.resolve()
         self._lock = FileLock(f"{self._file}.lock", blocking=False, thread_local=False)
         if self._file.exists():
@@ -109,10 +111,13 @@ class Journal:
             None if step.query.row is None else RowRecord.of(self.task, step.query.row)
             for step in steps
         ]
-        self._append(
+        lines = [
             step_line(step, row) | ({"type": "change"} if self._is_settled(step.id) else {})
             for step, row in zip(steps, rows, strict=True)
-        )
+        ]
+        needs_fence = not self._has_fence and any(map(is_new_since_0_1, lines))
+        self._append([_FENCE, *lines] if needs_fence else lines)
+        self._has_fence |= needs_fence
         for step, row in zip(steps, rows, strict=True):
             self._add(step, row)
 
@@ -208,6 +213,8 @@ class Journal:
                 self._add(step, row)
             case "change" if self._is_settled(line["number"]):
                 self._add(*step_from_line(line))
+            case "needs-agqbench-0.2":
+                self._has_fence = True
             case "undo":
                 self.entries.pop(line["number"], None)
             case other:

@@ -23,9 +23,7 @@ class Ledger:
         self.last_id = last_id
         self.journal: Journal | None = None
         self._taken_back: list[Exchange] = []
-
-    def lessons(self) -> list[Step]:
-        return [step for step in self.steps.values() if step.teaches]
+        self._sort()
 
     def check_rows(self) -> list[int]:
         checks = (step for step in self.steps.values() if step.purpose is Purpose.CHECK)
@@ -46,12 +44,16 @@ class Ledger:
         if self.journal and steps:
             self.journal.record(*steps)
         for step in steps:
-            if before := self.steps.get(step.id):
-                self._taken_back.append(before.exchange)
-                if before.is_out:
-                    del self.steps[step.id]
+            before = self.steps.get(step.id)
+            if before and before.is_out:
+                del self.steps[step.id]
             self.steps[step.id] = step
             self.last_id = max(self.last_id, step.id)
+            if before:
+                self._taken_back.append(before.exchange)
+                self._sort()
+            else:
+                self._add_to_list(step)
 
     def drop(self, step_id: int) -> Exchange:
         aside = self.unused.get(step_id)
@@ -61,10 +63,12 @@ class Ledger:
         self.steps.pop(step_id, None)
         self.unused.pop(step_id, None)
         self._taken_back.append(exchange)
+        self._sort()
         return exchange
 
     def set_aside(self, step: Step, reason: str) -> None:
         self.unused[step.id] = SetAside(self.steps.pop(step.id).exchange, reason)
+        self._sort()
 
     def require_all_of(self, saved: list[Step], journal: Journal) -> None:
         """Answers that only the journal has must not be lost by saving over them."""
@@ -87,6 +91,22 @@ class Ledger:
             is_free = step.id > taken and step.id not in journal.entries
             keeps_id = is_free or questions.get(step.id) == step.query
             journal.record(step if keeps_id else step._replace(id=journal.last_id + 1))
+
+    def _sort(self) -> None:
+        """The lists are kept, and not filtered on demand: a long trial reads them at every step."""
+        self.lessons: list[Step] = []
+        self.checks: list[Step] = []
+        self.out: list[Step] = []
+        for step in self.steps.values():
+            self._add_to_list(step)
+
+    def _add_to_list(self, step: Step) -> None:
+        if step.is_out:
+            self.out.append(step)
+        elif step.teaches:
+            self.lessons.append(step)
+        else:
+            self.checks.append(step)
 
 
 def _are_alike(one: Step, other: Step) -> bool:

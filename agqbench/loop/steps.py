@@ -1,5 +1,6 @@
 """A step of an interview, and the journal line that holds it."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from pydantic import ConfigDict, Field, field_validator
 from agqbench.loop.rows import RowRecord
 from agqbench.loop.snapshot import Fields
 from agqbench.questions.condition import Condition
-from agqbench.questions.query import Answer, Exchange, Query
+from agqbench.questions.query import Answer, Exchange, Kind, Query
 from agqbench.support.settings import Settings
 
 
@@ -41,10 +42,12 @@ class Step(NamedTuple):
         """Whether the strategy hears of it."""
         return self.purpose is Purpose.TEACH and not self.is_out
 
+    def binds(self, expert: str | None) -> bool:
+        """Whether that expert would repeat it by answering its question. Another one would not."""
+        return expert in (None, self.expert) or self.purpose is Purpose.CHECK
+
 
 def line_type(step: Step) -> str:
-    """A release that knows only answers and skips refuses the other types, so it never takes a
-    check row for a lesson."""
     if step.is_out:
         return "out"
     if step.purpose is Purpose.CHECK:
@@ -69,6 +72,14 @@ def step_line(step: Step, row: RowRecord | None) -> Fields:
     if step.purpose is Purpose.CHECK:
         line |= {"purpose": step.purpose, "weight": step.weight}
     return line
+
+
+def is_new_since_0_1(line: Fields) -> bool:
+    """Release 0.1 would take a single case for a group, and overlook other classes' shares."""
+    answer = line["answer"]
+    has_other_shares = isinstance(answer, Mapping) and set(answer) != {line["about"]}
+    is_new_share = line["kind"] == Kind.ROW_SHARE and (line["row"] is not None or has_other_shares)
+    return is_new_share or line["type"] not in ("answer", "skip")
 
 
 def step_from_line(line: Fields) -> tuple[Step, RowRecord | None]:

@@ -96,7 +96,7 @@ def test_python_and_ask_agree_on_a_messy_table(journal, names):
     run("predict", journal, "new.csv", "--out", "out.csv")
     np.testing.assert_array_equal(learner.predict_proba(shouted), learner.predict_proba(new))
     np.testing.assert_allclose(
-        pd.read_csv("out.csv").iloc[:, -2:], learner.predict_proba(new), atol=1e-6
+        pd.read_csv("out.csv").filter(like="probability_"), learner.predict_proba(new), atol=1e-6
     )
 
 

@@ -1,17 +1,24 @@
 """Corrections, questions that are out, and check rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agqbench import ActiveLearner, AgqbenchError
+from agqbench import ActiveLearner, AgqbenchError, Condition, Kind, Query
 from agqbench.loop.journal import Journal
 from agqbench.loop.steps import Purpose
+from agqbench.strategies.baselines import Random
 from tests.clinic import FEATURES, lines_of, patients, teach, truthful
 
 FRAME = patients(60)
 X = FRAME[FEATURES]
+
+
+def group(age):
+    return Query(Kind.ROW_SHARE, [Condition("age", ">", age)], "a")
 
 
 def start(path=None, strategy="region", table=X, **options):
@@ -121,3 +128,58 @@ def test_any_steps_come_back_from_the_journal_and_from_a_saved_copy(tmp_path_fac
     learner.save(folder / "copy")
     for name in "live", "copy":
         assert ActiveLearner.load(folder / name).all_steps == learner.all_steps
+
+
+def test_i_dont_know_is_a_skip():
+    learner = start()
+    assert not learner.tell(learner.ask(), "I don't know")
+    assert [answer for _, answer in learner.history] == [None]
+
+
+def test_avoid_reaches_the_table_unless_a_strategy_has_that_option(journal):
+    class Own(Random):
+        class Options(Random.Options):
+            avoid: int = 0
+
+    learner = teach(start(journal, avoid=["age"]), FRAME, 4)
+    assert "age" not in "".join(str(query) for query, _ in learner.history)
+    assert start(journal).problem.table.avoided.tolist() == [True, False, False, False]
+    assert start(None, Own, avoid=3).strategy.options.avoid == 3
+
+
+def test_check_rows_are_withheld_under_bins():
+    learner = start(None, "pool", bins=4)
+    learner.send_checks(dict.fromkeys(range(1, len(X)), 1.0))
+    assert learner.ask().row == 0
+
+
+@pytest.mark.parametrize(
+    "novelty",
+    [
+        lambda learner: learner.change(1, "c"),
+        lambda learner: learner.send(learner.ask(1)),
+        lambda learner: learner.tell(replace(group(40), conditions=(), row=3), 0.5),
+        lambda learner: learner.tell(group(60), {"a": 0.2, "b": 0.7}),
+    ],
+)
+def test_the_first_release_is_stopped_just_before_what_it_would_misread(journal, novelty):
+    learner = ActiveLearner(X, None, classes=["a", "b", "c"], journal=journal)
+    learner.tell(group(50), 0.3)
+    plain = journal.read_text()
+    assert "needs-" not in plain
+    novelty(learner)
+    ActiveLearner(X, journal=journal).change(1, "b")
+    assert journal.read_text().startswith(plain + '{"type":"needs-agqbench-0.2"}\n')
+    assert len(lines_of(journal, "needs-agqbench-0.2")) == 1
+
+
+@pytest.mark.parametrize("strategy", ["region", "pool"])
+def test_each_expert_answers_a_question_once(journal, strategy):
+    learner = start(journal, strategy)
+    query = learner.ask()
+    learner.tell(query, "ill", expert="a")
+    learner.tell(query, "well", expert="b")
+    for expert in "a", None:
+        with pytest.raises(AgqbenchError, match="already"):
+            learner.tell(query, "ill", expert=expert)
+    assert start(journal, strategy, X[::-1]).answers == 2
