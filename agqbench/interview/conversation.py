@@ -34,8 +34,7 @@ class Conversation:
                 case Command.SKIP:
                     interview.answer(step, None)
                 case Command.UNDO:
-                    undone = interview.drop(interview.answered[-1].id)
-                    screen.say(f"Took back {undone.answer or 'the skip'}.")
+                    screen.say(f"Took back {interview.undo().answer or 'the skip'}.")
                 case Command.CHANGE:
                     self._change()
                 case Command.RULE:
@@ -65,6 +64,7 @@ class Conversation:
         classes = self._interview.classes
         while True:
             self._screen.say(f"{expected_reply(step.query, classes)} {otherwise}", "dim")
+            self._interview.catch_up()
             text = self._screen.read()
             try:
                 return Command.QUIT if text is None else parse_reply(text, step.query, classes)

@@ -20,6 +20,8 @@ SETTLED = (
     f"by under {CALM:.0%} of its size. This is a good time to stop"
 )
 NOT_MEASURED = "How often the model is right has not been measured."
+_QUICK_REPLAY = 60
+"""Answers, times the classes if there are over two. A count, as no question may depend on time."""
 
 
 class Agenda(NamedTuple):
@@ -59,19 +61,25 @@ class Interview:
         """The steps of this sitting that count towards its agenda."""
         self._movement = Movement(learner)
         self._question: Step | None = None
+        self._is_behind = False
 
     def question(self) -> Step | None:
-        """The one to ask now. It stays the same until a step is recorded, changed or dropped."""
-        self._question = self._question or self._next_lesson() or self._next_check()
+        """The one to ask now. Asking again gives the same one."""
+        if self._question is None and (step := self._next_lesson() or self._next_check()):
+            self._question = step._replace(expert=self.agenda.expert)
         return self._question
 
     def card(self, step: Step) -> Card:
         return make_card(self.raw, self.learner, step.query, self.number(step))
 
+    def worded(self, query: Query) -> Query:
+        """With the target's name, which neither a journal nor a form keeps."""
+        return replace(query, target=self.learner.problem.target)
+
     def summary(self, step: Step) -> str:
         """Its question in one line."""
         if not step.query.is_case:
-            return str(replace(step.query, target=self.learner.problem.target))
+            return str(self.worded(step.query))
         assert step.query.row is not None
         names = [self.raw.place(step.query.row)]
         for name, cells in self.learner.task.identifiers.items():
@@ -118,29 +126,34 @@ class Interview:
 
     def volunteer(self, rule: str) -> Step:
         query, answer = parse_rule(rule, self.learner.problem, self.learner.setup.recipe.kinds)
-        return self._record(Step(0, query, None), answer)
+        return self._record(Step(0, query, None, self.agenda.expert), answer)
 
     @property
     def takes_rules(self) -> bool:
         return self.learner.setup.recipe.kinds != {Kind.LABEL}
 
     def correct(self, step_id: int, answer: Answer | None) -> Step:
-        if self.learner.step(step_id).is_out:
-            raise AgqbenchError(f"question {step_id} is in a questionnaire, and has no answer yet.")
         self.move = None
-        if self.learner.change(step_id, answer, expert=self.agenda.expert):
-            self._question = None
-            if self.learner.step(step_id).teaches:
-                self.move = self._movement.restart()
-        return self.learner.step(step_id)
-
-    def drop(self, step_id: int) -> Step:
+        has_changed = self.learner.change(step_id, answer, expert=self.agenda.expert)
         step = self.learner.step(step_id)
-        self.learner.drop(step_id)
-        self._asked.pop(step_id, None)
-        self._question = None
-        self.move = self._movement.restart()
+        if has_changed and step.teaches:
+            self._relearn(meanwhile=self._question)
         return step
+
+    def drop(self, step_id: int) -> None:
+        self._drop(step_id, meanwhile=self._question)
+
+    def undo(self) -> Step:
+        """Drop the last step, so that its question comes again."""
+        step = self.answered[-1]
+        again = step._replace(id=self.learner.next_id, answer=None, is_out=True)
+        self._drop(step.id, meanwhile=again if step.id in self._asked else None)
+        return step
+
+    def catch_up(self) -> None:
+        """Learn anew, if a correction has put that off. Call it while the expert is reading."""
+        if self._is_behind:
+            self.move, self._is_behind = self._movement.restart(), False
 
     def hand_out(self, write: Callable[[list[Step]], None]) -> list[Step]:
         """The whole agenda at once, for `write` to put into a questionnaire."""
@@ -158,6 +171,20 @@ class Interview:
             raise
         return steps
 
+    def _drop(self, step_id: int, meanwhile: Step | None) -> None:
+        self.learner.drop(step_id)
+        self._asked.pop(step_id, None)
+        self._relearn(meanwhile)
+
+    def _relearn(self, meanwhile: Step | None) -> None:
+        """Every answer is replayed. Where that would keep the expert waiting, a question that is
+        already chosen goes first."""
+        models = 1 if len(self.classes) == 2 else len(self.classes)
+        self._question, self.move, self._is_behind = meanwhile, None, True
+        if self.learner.answers * models <= _QUICK_REPLAY:
+            self._question = None
+            self.catch_up()
+
     def _wants(self, purpose: Purpose) -> bool:
         progress = self.progress(purpose)
         return progress is None or progress.done < progress.planned
@@ -174,9 +201,10 @@ class Interview:
         return next(iter(self.learner.check_steps(weights)), None)
 
     def _record(self, asked: Step, answer: Answer | None) -> Step:
-        learner, expert = self.learner, self.agenda.expert
+        learner, expert = self.learner, asked.expert
         if asked != self._question:
-            self._require_unanswered(asked.query, answer)
+            self._require_unanswered(asked, answer)
+        self.catch_up()
         if asked.purpose is Purpose.CHECK:
             learner.tell_check(asked.query, asked.weight, answer, expert=expert)
         elif answer is None:
@@ -187,8 +215,9 @@ class Interview:
         self.move = self._movement.measure() if step.teaches and answer else None
         return step
 
-    def _require_unanswered(self, query: Query, answer: Answer | None) -> None:
+    def _require_unanswered(self, asked: Step, answer: Answer | None) -> None:
+        query = asked.query
         for step in self.answered:
             is_same_case = query.is_case and step.query.is_case and query.row == step.query.row
-            if is_same_case or step.query == query:
+            if (is_same_case or step.query == query) and step.binds(asked.expert):
                 raise AlreadyAnswered(step, answer)

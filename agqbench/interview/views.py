@@ -2,6 +2,7 @@
 
 from agqbench.interview.checking import check_report
 from agqbench.interview.core import NOT_MEASURED, Interview
+from agqbench.interview.replies import answer_text
 from agqbench.interview.rules import summarize
 from agqbench.interview.screen import Screen
 from agqbench.loop.active_learner import ActiveLearner
@@ -11,13 +12,13 @@ from agqbench.support.text import counted
 
 
 def said(step: Step) -> str:
-    return "I don't know" if step.answer is None else str(step.answer)
+    return answer_text(step.answer)
 
 
 def show_progress(screen: Screen, interview: Interview, step: Step) -> None:
     screen.say()
     if progress := interview.progress(step.purpose):
-        what = "Check row" if step.purpose is Purpose.CHECK else "This is"
+        what = "Check row" if step.purpose is Purpose.CHECK else "Progress:"
         screen.say(f"{what} {progress.done + 1:,} of {progress.planned:,}.", "dim")
 
 

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from agqbench import ActiveLearner, Kind
+from agqbench.loop.journal import Journal
 from agqbench.strategies.registry import STRATEGIES, Recipe
 from tests.clinic import ask, lines_of, patients, questions, run
 
@@ -90,6 +92,10 @@ def test_options_and_the_seed_are_remembered(journal):
         (["--strategy", "agq-opt"], "simulated experts"),
         (["--option", "max_conditions=0"], "max_conditions"),
         (["--option", "noise"], "KEY=VALUE"),
+        (["--port", "0"], "need --web"),
+        (["--web", "--questionnaire", "q.csv"], "Choose --web or"),
+        (["--questions", "-1"], "--questions"),
+        (["--avoid", "agee"], "Did you mean 'age'"),
         (["--journal", "patients.csv"], "not an agqbench journal"),
         (["--journal", "patients.csv/journal"], "patients.csv"),
     ],
@@ -188,7 +194,7 @@ def test_earlier_predictions_are_not_learned_from(journal):
     run("predict", journal, "patients.csv", "--out", "out.csv")
     Path("out.csv").replace("patients.csv")
     output = ask()
-    assert output.count("left out: an earlier prediction") == 3
+    assert output.count("left out: an earlier prediction") == 4
     assert "has changed" not in output
 
 
@@ -211,3 +217,59 @@ def test_a_single_case_is_shown_as_a_record_and_takes_a_class_or_a_share(journal
     record = output.split("Question 2")[1].split("Answer")[0].splitlines()[1:]
     assert [line.split()[0] for line in record] == ["line", "patient_id", "age", "smoker", "pain"]
     assert [line["answer"] for line in lines_of(journal, "answer")][1:] == ["well", {"ill": 0.7}]
+
+
+def test_questions_asks_that_many_more_and_an_undo_gives_one_back(journal):
+    ask(typed=["80%"])
+    output = ask("--questions", 2, "--expert", " ann ", typed=["5%", "undo", "no idea", "9%", "1%"])
+    assert re.findall(r"(\d) of 2\.", output) == ["1", "2", "1", "2"]
+    steps = ActiveLearner.load(journal).steps
+    assert [(step.expert, bool(step.answer)) for step in steps[1:]] == [
+        ("ann", False),
+        ("ann", True),
+    ]
+
+
+def test_check_alone_asks_only_check_rows_and_changes_no_prediction(journal):
+    ask(typed=["80%", "10%"])
+    before = ActiveLearner.load(journal).predict_proba(patients())
+    output = ask("--check", 3, typed=["ill", "undo", "well", "skip", "ill", "ill"])
+    assert "Accuracy on the check rows" in output
+    learner = ActiveLearner.load(journal)
+    assert [step.answer and step.answer.value for step in learner.checks] == ["well", None, "ill"]
+    assert (learner.predict_proba(patients()) == before).all()
+
+
+@pytest.mark.parametrize("quick_replay", [0, 60])
+def test_a_rule_is_volunteered_and_an_earlier_answer_changed(journal, monkeypatch, quick_replay):
+    monkeypatch.setattr("agqbench.interview.core._QUICK_REPLAY", quick_replay)
+    rule = ["rule", "age > 500: 1%", "age > 50 and pain = severe: almost all"]
+    output = ask(typed=["80%", *rule, "change", "9", "change", "1", "20%", "list", "5%", "undo"])
+    assert "age runs from" in output and "No answer has the id '9'" in output
+    assert questions(output)[-1] == questions(output)[-3]
+    answers = [str(answer) for _, answer in ActiveLearner.load(journal).history]
+    assert answers == ["20% ill", "97% ill"]
+
+
+def test_avoided_columns_are_never_shown_and_dates_are_used(journal):
+    seen = [f"{day % 28 + 1}/03/2024" for day in range(120)]
+    patients(known=2).assign(seen=seen).to_csv("patients.csv", index=False)
+    output = ask("--avoid", "age,patient_id", "--dates", "seen", "--questions", 0)
+    assert "dates from 2024-03-01 to 2024-03-28" in output
+    output = ask("--questions", 4, "--check", 1, typed=["50%"] * 4 + ["list", "ill"])
+    assert "--avoid age,patient_id" in output
+    assert not re.search(r"\bage\b|P0\d", output[output.index("Question 1") :])
+    assert "age" in ActiveLearner.load(journal).problem.table.names
+
+
+def test_questions_in_a_questionnaire_are_not_asked_again(journal):
+    assert "Wrote 5 questions" in ask("--questionnaire", "q.csv", "--questions", 3, "--check", 2)
+    output = ask(typed=["50%"] * 3)
+    learner = ActiveLearner.load(journal)
+    assert "not asked here: 5 questions" in output
+    assert len({step.query for step in learner.out + learner.steps}) == 8
+
+
+def test_a_questionnaire_that_cannot_be_written_leaves_no_question_out(journal):
+    ask("--questionnaire", "patients.csv/q.csv", succeeds=False)
+    assert not Journal(journal).entries

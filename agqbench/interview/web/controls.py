@@ -53,7 +53,7 @@ def controls_for(query: Query, classes: Sequence[str]) -> Controls:
     return Controls(
         scale,
         "Or slide to any share, or type it",
-        "30%, or 1 in 20",
+        "30% or 1 in 20",
         has_slider=True,
         is_scale=True,
         has_boxes=len(classes) > 2,

@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeSerializer
 from jinja2 import StrictUndefined
 
+from agqbench import __version__
 from agqbench.interview.checking import check_report
 from agqbench.interview.core import NOT_MEASURED, SETTLED, AlreadyAnswered, Interview
 from agqbench.interview.opening import column_readings
@@ -16,7 +17,7 @@ from agqbench.interview.rules import summarize
 from agqbench.interview.screen import percent
 from agqbench.interview.views import said
 from agqbench.interview.web.controls import controls_for, read_form
-from agqbench.interview.web.wording import in_plain_words
+from agqbench.interview.web.wording import Wording, in_plain_words
 from agqbench.loop.steps import Purpose, Step
 from agqbench.questions.query import Query
 from agqbench.questions.typed_rule import example_rule
@@ -26,7 +27,6 @@ from agqbench.support.text import counted
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; "
     "img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-    "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -42,12 +42,14 @@ def make_app(interview: Interview, secret: str) -> Flask:
         "trim_blocks": True,
         "lstrip_blocks": True,
     }
-    app.jinja_env.globals |= {"interview": interview, "Purpose": Purpose}
+    app.jinja_env.globals |= {"interview": interview, "Purpose": Purpose, "version": __version__}
     app.jinja_env.filters |= {
         "said": said,
         "percent": percent,
         "counted": counted,
+        "thousands": "{:,}".format,
         "json": json.dumps,
+        "one_line": pages.one_line,
     }
     routes: list[tuple[str, str, Callable[..., ResponseReturnValue]]] = [
         ("GET", "/", pages.question),
@@ -82,13 +84,15 @@ class _Pages:
             "move": interview.move if is_latest else None,
             "settled": SETTLED if is_latest and interview.has_settled else None,
         }
-        if step := interview.question():
-            return self._ask(step, **news)
-        return self._learned(ending=interview.ending, **news)
+        if not (step := interview.question()):
+            return self._learned(ending=interview.ending, **news)
+        page = Response(self._ask(step, **news))
+        page.call_on_close(interview.catch_up)
+        return page
 
     def answer(self) -> ResponseReturnValue:
         """The form brings its own question, which need not be the latest one."""
-        step = self._unsealed(request.form.get("question", ""))
+        step = self._unsealed()
         try:
             answer = read_form(request.form, step.query, self._interview.classes)
         except AgqbenchError as unclear:
@@ -106,6 +110,8 @@ class _Pages:
 
     def correct(self, step_id: int) -> ResponseReturnValue:
         step = self._require_answered(step_id)
+        if self._unsealed().query.conditions != step.query.conditions:
+            raise AgqbenchError("the table has changed since this question was shown.")
         try:
             answer = read_form(request.form, step.query, self._interview.classes)
         except AgqbenchError as unclear:
@@ -142,6 +148,11 @@ class _Pages:
     def learned(self) -> ResponseReturnValue:
         return self._learned()
 
+    def one_line(self, step: Step) -> str:
+        if step.query.is_case:
+            return self._interview.summary(step)
+        return str(in_plain_words(self._interview.worded(step.query)))
+
     def _learned(self, **news: object) -> str:
         learner = self._interview.learner
         return render_template(
@@ -160,7 +171,9 @@ class _Pages:
             number=number,
             previous=interview.answered[number - 2] if number > 1 else None,
             card=card,
-            wording=in_plain_words(card),
+            wording=Wording("", [], card.sentence)
+            if card.is_record
+            else in_plain_words(card.query),
             controls=controls_for(step.query, interview.classes),
             is_earlier=is_earlier,
             sealed=self._sealed(step),
@@ -189,14 +202,16 @@ class _Pages:
     def _sealed(self, step: Step) -> str:
         query = step.query
         asked = [query.kind, query.conditions, query.about, query.row]
-        return self._signer.dumps([step.id, asked, step.purpose, step.weight])
+        return self._signer.dumps([step.id, asked, step.expert, step.purpose, step.weight])
 
-    def _unsealed(self, sealed: str) -> Step:
+    def _unsealed(self) -> Step:
         try:
-            step_id, asked, purpose, weight = self._signer.loads(sealed)
+            step_id, asked, expert, purpose, weight = self._signer.loads(
+                request.form.get("question", "")
+            )
         except BadData:
             raise AgqbenchError("the form does not say which question it answers.") from None
-        return Step(step_id, Query(*asked), None, None, Purpose(purpose), weight, is_out=True)
+        return Step(step_id, Query(*asked), None, expert, Purpose(purpose), weight, is_out=True)
 
 
 def _trouble(error: Exception, status: int) -> ResponseReturnValue:
@@ -205,4 +220,7 @@ def _trouble(error: Exception, status: int) -> ResponseReturnValue:
 
 def _with_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
+    # A page needs nothing more from a server that is busy learning.
+    is_static = request.endpoint == "static"
+    response.headers["Cache-Control"] = "private, max-age=86400" if is_static else "no-store"
     return response

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agqbench.data.dates import is_iso
-from agqbench.interview.cards import Card
 from agqbench.questions.condition import Condition
-from agqbench.support.text import as_text
+from agqbench.questions.query import Query
+from agqbench.support.text import as_text, listed
 
 _WORDS = {"<": "below", "<=": "at most", ">": "above", ">=": "at least"}
 _WORDS_IN_TIME = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
@@ -23,12 +23,17 @@ class Wording(NamedTuple):
     clauses: Sequence[Clause]
     closing: str
 
+    def __str__(self) -> str:
+        if not self.clauses:
+            return self.closing
+        clauses = listed([f"{column} is {test}" for column, test in self.clauses])
+        return f"{self.opening} {clauses}, {self.closing}"
 
-def in_plain_words(card: Card) -> Wording:
-    query = card.query
-    if card.is_record or not query.conditions:
-        return Wording("", [], card.sentence)
-    before, _, after = card.sentence.partition(query.where)
+
+def in_plain_words(query: Query) -> Wording:
+    if not query.conditions:
+        return Wording("", [], str(query))
+    before, _, after = str(query).partition(query.where)
     tests: dict[str, list[str]] = {}
     for condition in query.conditions:
         tests.setdefault(condition.attribute, []).append(_test(condition))

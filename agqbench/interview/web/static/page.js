@@ -17,7 +17,10 @@ addEventListener("DOMContentLoaded", () => {
   const box = document.querySelector("input[type=text]");
   const slider = document.querySelector("input[type=range]");
   // On a touch screen, focus would cover the question with a keyboard.
-  if (box && !matchMedia("(pointer: coarse)").matches) box.focus({ preventScroll: true });
+  if (box && !matchMedia("(pointer: coarse)").matches) {
+    box.focus({ preventScroll: true });
+    box.setSelectionRange(box.value.length, box.value.length);
+  }
   if (slider) link(slider, box);
 });
 
