@@ -38,8 +38,9 @@ def write_table(path: str, rows: int, labelled: int, seed: int) -> None:
     table.set_axis(table.index + seed * 10**7).to_csv(path, index_label="id")
 
 
-def waits_between_questions(strategy: str) -> list[float]:
-    replies, prompted = iter([*islice(cycle(REPLIES[strategy]), ANSWERS), "quit"]), []
+def waits(strategy: str, typed: list[str]) -> list[float]:
+    """From each typed line to the next prompt."""
+    replies, prompted = iter([*typed, "quit"]), []
 
     def reply(prompt: str) -> str:
         prompted.append(time.process_time())
@@ -62,11 +63,13 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         write_table("asked.csv", 100_000, labelled=10, seed=1)
         write_table("million.csv", 1_000_000, labelled=1_000_000, seed=2)
-        print(f"| Strategy | Longest wait in {ANSWERS} answers, 100,000 rows ", end="")
+        print(f"| Strategy | Longest wait in {ANSWERS} answers | After changing the first ", end="")
         print("| Resume and quit | `predict`, a million labelled rows to CSV |")
-        print("| --- | --- | --- | --- |")
+        print("| --- | --- | --- | --- | --- |")
         for name in REPLIES:
-            wait = max(waits_between_questions(name))
+            wait = max(waits(name, [*islice(cycle(REPLIES[name]), ANSWERS)]))
+            change = waits(name, ["change", "1", REPLIES[name][1]])[-1]
             resume = seconds_for(f"ask asked.csv --target y --journal {name}")
             predict = seconds_for(f"predict {name} million.csv --out out.csv")
-            print(f"| `{name}` | {wait:.2f} | {resume:.1f} | {predict:.1f} |", flush=True)
+            figures = f"{wait:.2f} | {change:.2f} | {resume:.1f} | {predict:.1f}"
+            print(f"| `{name}` | {figures} |", flush=True)
