@@ -19,7 +19,7 @@ def answer(study: Study, break_even: BreakEven, effort: Effort | None = None) ->
     if study.lead == study.baseline:
         paragraphs = _nothing_compared(study)
     else:
-        paragraphs = [_best_mean(study), _certainty(study)]
+        paragraphs = [_best_mean(study), _certainty(study) + _picked(study)]
         if effort:
             by_queries = f"With every question as one label: {' '.join(paragraphs)}"
             paragraphs = [*_at_equal_effort(effort), by_queries]
@@ -38,7 +38,8 @@ def brief(study: Study, break_even: BreakEven, effort: Effort | None = None) -> 
     if effort:
         paragraphs = _at_equal_effort(effort)
     else:
-        paragraphs = [_best_mean(study), f"{_certainty(study)} {_saving_in_brief(study)}".strip()]
+        details = f"{_certainty(study)}{_picked(study)} {_saving_in_brief(study)}"
+        paragraphs = [_best_mean(study), details.strip()]
     return [*filter(None, [*paragraphs, _break_even(study, break_even)])]
 
 
@@ -65,7 +66,7 @@ def _field(study: Study) -> list[str]:
 def _at_equal_effort(effort: Effort) -> list[str]:
     return [
         f"At equal effort: {_best_mean(effort.study)}",
-        f"{effort.prices.in_words()} {_certainty(effort.study)}",
+        f"{effort.prices.in_words()} {_certainty(effort.study)}{_picked(effort.study)}",
     ]
 
 
@@ -81,6 +82,13 @@ def _best_mean(study: Study) -> str:
     if study.lead != study.feature or study.lead in first:
         return text
     return f"{_featured_against_baseline(study)} {text}"
+
+
+def _picked(study: Study) -> str:
+    points = len(study.family(study.lead))
+    if points == 1 or study.lead == study.feature:
+        return ""
+    return f" It was picked from {points} swept settings on the test rows, which flatters it."
 
 
 def _featured_against_baseline(study: Study) -> str:

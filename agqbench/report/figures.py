@@ -1,5 +1,6 @@
 """The figures of a study: which strategies each shows, and its caption."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 
@@ -20,7 +21,8 @@ from agqbench.support.text import listed
 ALL_FIT = 5
 """So many curves can share a panel. Of more, `FEW` are chosen."""
 FEW = 4
-MOST_NAMED = 12
+NAME_LINE, MOST_NAME_LINES = 21, 13
+"""The characters in a line of a name, and the lines beside a panel."""
 MOST_PANELS = 25
 
 
@@ -33,13 +35,17 @@ class Figures:
 
     @cached_property
     def few(self) -> list[str]:
-        """The baseline, the lead, the best, and the best with single labels, then the first."""
+        """The baseline, the lead, the best and the best with single labels, then the first.
+
+        Of a sweep, only the best point comes in by being early.
+        """
         study = self.study
         started = [each for each in study.strategies if study.having(each)]
         if len(started) <= ALL_FIT:
             return started
         labelling = study.best(filter(study.asks_rows, started))
-        wanted = [study.baseline, study.lead, *study.best(started)[:1], *labelling[:1], *started]
+        wanted = [study.baseline, study.lead, *study.best(started)[:1], *labelling[:1]]
+        wanted += [study.best(study.family(each))[0] for each in started]
         chosen = _first([each for each in wanted if each in started], FEW)
         return [each for each in started if each in chosen]
 
@@ -47,7 +53,7 @@ class Figures:
         study = self.study
         roles = {study.lead: Role.LEAD, study.baseline: Role.BASELINE, study.feature: Role.FEATURED}
         return Look(
-            study.name(strategy), list(study.infos).index(strategy), roles.get(strategy, Role.OTHER)
+            study.short_name(strategy), list(study.infos).index(strategy), roles.get(strategy, Role.OTHER)
         )
 
     def margin(self, values: Floats) -> Floats:
@@ -72,9 +78,7 @@ class Figures:
         if not shared or not self.few:
             return None
         panel = plots.Panel("", self._lines(self.few, shared))
-        caption = self._caption(shared, self.few)
-        if len(self.few) < len(study.strategies):
-            caption += f" Shown are {len(self.few)} of the {len(study.strategies)} strategies."
+        caption = self._caption(shared, self.few) + self._on_choice(self.few)
         title = f"{study.metric.heading} against {'effort' if self._effort else 'queries'}"
         return self._curves(name, title, caption, [panel])
 
@@ -93,7 +97,7 @@ class Figures:
             line = self._line(strategy, shared)
             role = Role.FEATURED if strategy == study.feature else Role.LEAD
             lines = [base, line._replace(look=line.look._replace(role=role))]
-            panels.append(plots.Panel(study.name(strategy), lines, remark=remark))
+            panels.append(plots.Panel(study.short_name(strategy), lines, remark=remark))
         caption = (
             f"{self._caption(shared, [baseline, *shown], 'Bands')} In the corner are the mean "
             f"difference from {study.name(baseline)} and the data sets won/tied/lost."
@@ -107,8 +111,10 @@ class Figures:
         return self._by_dataset(name, "Learning curves", self.study.trials, self.few)
 
     def dataset(self, name: str, trials: Trials) -> Chart | None:
-        """With the strategies beyond the few as thin lines."""
-        shown = _first([*self.few, *self.study.best(trials.curves)], MOST_NAMED)
+        """Beyond the few, as many of the best as can be named are thin lines."""
+        ranked = list(dict.fromkeys([*self.few, *self.study.best(trials.curves)]))
+        lines = np.cumsum([math.ceil(len(self.look(each).name) / NAME_LINE) for each in ranked])
+        shown = ranked[: max(len(self.few), np.count_nonzero(lines <= MOST_NAME_LINES))]
         return self._by_dataset(name, f"Learning curves on {trials.label}", [trials], shown)
 
     def _by_dataset(
@@ -122,7 +128,7 @@ class Figures:
         caption = f"Mean {self.study.metric.name} on the test rows.{self.spread(self._bands)}"
         if any(panel.target is not None for panel in panels):
             caption += " The dotted grey line is the target."
-        caption += self._on_batches(strategies)
+        caption += self._on_batches(strategies) + self._on_choice(strategies)
         return self._curves(name, title, caption, panels) if panels else None
 
     @cached_property
@@ -165,6 +171,10 @@ class Figures:
         if self._effort:
             caption += f" {self._effort.prices.in_words()}"
         return caption + self._on_batches(strategies)
+
+    def _on_choice(self, shown: Sequence[str]) -> str:
+        every = len(self.study.strategies)
+        return f" Shown are {len(shown)} of the {every} strategies." if len(shown) < every else ""
 
     def _on_batches(self, strategies: Iterable[str]) -> str:
         study = self.study

@@ -59,6 +59,8 @@ class Scale(NamedTuple):
     places: Floats
     names: Sequence[str]
     is_ordered: bool
+    remark: str = ""
+    """For the axis label, if the scale is not linear."""
 
 
 class _Name(NamedTuple):
@@ -154,9 +156,10 @@ def sweep(
     gap = np.diff(scale.places).min(initial=1)
     pad = 0.05 if scale.is_ordered else gap / 2
     inches = size.width - extent.width - 0.2 - _room_for(names)
-    ticks, turned = _fitted_ticks(scale, inches * gap / (1 + 2 * pad))
+    ticks, turned = _fitted_ticks(scale, inches / (1 + 2 * pad))
     depth = text_width(ticks, 8) * 0.6 if turned else 0.12 * max(t.count("\n") for t in ticks)
-    axes = _single("", names, extent, metric, option, notes, size, handles, depth)
+    across = f"{option} ({scale.remark})" if scale.remark else option
+    axes = _single("", names, extent, metric, across, notes, size, handles, depth)
     for level in levels:
         axes.axhline(metric.scale * level.mean[0], **level.look.line)
     spacing = min(0.014, gap / 3 / len(lines)) if scale.is_ordered else gap / 2 / len(lines)
@@ -172,12 +175,13 @@ def sweep(
     return axes.figure.figure
 
 
-def _fitted_ticks(scale: Scale, room: float) -> tuple[list[str], bool]:
-    """The names of the values, and whether they must be turned to fit."""
-    names = [shorten(name, NAME_WIDTH).replace("(", " (") for name in scale.names]
-    if text_width([word for name in names for word in name.split()], 8) < room - 0.03:
-        return ["\n".join(wrapped(name, room - 0.03, 8)) for name in names], False
-    return [fitted(name, 1.1, 8) for name in scale.names], True
+def _fitted_ticks(scale: Scale, length: float) -> tuple[list[str], bool]:
+    """The names of the values on an axis so long, and whether they must be turned to fit."""
+    names = [shorten(name, 2 * NAME_WIDTH).replace("(", "\n(") for name in scale.names]
+    widths = np.array([text_width([name], 8) for name in names])
+    if ((widths[1:] + widths[:-1]) / 2 + 0.04 < length * np.diff(scale.places)).all():
+        return names, False
+    return [fitted(name, 0.9, 8) for name in scale.names], True
 
 
 def _name(line: Line, metric: Metric, size: Size) -> _Name:

@@ -17,7 +17,7 @@ from agqbench.report.metrics import find_metric
 from agqbench.report.savings import Amount, Saving, geometric
 from agqbench.report.significance import Outcome, Tally
 from agqbench.report.trials import Curves, Trials, Until, averaged
-from agqbench.report.wording import LEAK_MARK, UNCOUNTED_MARK
+from agqbench.report.wording import LEAK_MARK, UNCOUNTED_MARK, point_name
 from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError, unknown_name
 
@@ -126,12 +126,27 @@ class Study:
 
     def name(self, strategy: str) -> str:
         """The label, marked if its numbers flatter it."""
+        return strategy + self.marks(strategy)
+
+    def short_name(self, strategy: str) -> str:
+        """For figures."""
+        point = self.infos[strategy].sweep
+        return (point_name(point.of, point.values) if point else strategy) + self.marks(strategy)
+
+    def family(self, strategy: str) -> list[str]:
+        """The points of its sweep, or itself alone."""
+        point = self.infos[strategy].sweep
+        if point is None:
+            return [strategy]
+        return [s for s in self.strategies if (p := self.infos[s].sweep) and p.of == point.of]
+
+    def marks(self, strategy: str) -> str:
         leak = LEAK_MARK if self.infos[strategy].leaks else ""
         uncounted = UNCOUNTED_MARK if strategy in self.with_uncounted_questions else ""
-        return strategy + leak + uncounted
+        return leak + uncounted
 
     def is_fair(self, strategy: str) -> bool:
-        return self.name(strategy) == strategy
+        return not self.marks(strategy)
 
     def asks_rows(self, strategy: str) -> bool:
         return self.infos[strategy].asks == Kind.LABEL

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from agqbench.report.study import Pair, Study
 from agqbench.report.style import Chart, Look, Role
 from agqbench.report.table import Cell, TextTable
 from agqbench.report.trials import Curves, Trials, averaged
-from agqbench.report.wording import BLANK, FOOTNOTES, footnotes, stems
+from agqbench.report.wording import BLANK, FOOTNOTES, footnotes, point_name, stems, value_text
 from agqbench.support.arrays import Floats
 from agqbench.support.text import counted, listed
 
@@ -22,6 +23,8 @@ MOST_LINES = 6
 MOST_LEVELS = 3
 CLOSEST_TICKS = 0.07
 """As a share of the axis. Any closer, and two values could not be named."""
+Group = dict[str, list[str]]
+"""The strategies behind each value on one line."""
 
 
 def swept(study: Study) -> dict[str, SweepPoint]:
@@ -61,7 +64,7 @@ def table(study: Study, break_even: BreakEven) -> TextTable | None:
         point = points.get(strategy, SweepPoint(of=strategy, values={}))
         row: dict[str, str | Cell] = {"Strategy": point.of + _marks(study, [strategy])}
         for option in options:
-            value = _text(point.values[option]) if option in point.values else BLANK
+            value = value_text(point.values[option]) if option in point.values else BLANK
             row[option] = value
         mean = tables.mean_and_deviation(study.metric, study.scores(strategy))
         row[tables.mean_heading(study)] = Cell(mean, bold=strategy in best.values())
@@ -98,55 +101,65 @@ def _chart(
     study = figures.study
     rest = [each for each in study.best(study.strategies) if each not in points]
     partners = [counterpart(study, each) for each in points]
-    constant = list(dict.fromkeys(each for each in [*partners, *rest] if each in rest))
-    constant = constant[:MOST_LEVELS]
+    constant = list(dict.fromkeys(each for each in [*partners, *rest] if each in rest))[:MOST_LEVELS]
     shared = study.having(*points, *constant)
     scale = scale_of([point.values[option] for point in points.values()])
     if not shared or len(scale.names) < 2:
         return None
     others = [each for each in options_of(points) if each != option]
-    groups = _lines(points, option, others)
-    is_averaged = len(groups) > MOST_LINES and bool(others)
-    if is_averaged:
-        groups = _lines(points, option, [])
-    levels = [_line(figures, figures.look(each), shared, {0.0: [each]}) for each in constant]
-    places = dict(zip(scale.names, scale.places.tolist(), strict=True))
-    lines: list[plots.Line] = []
-    for title, by_value in groups.items():
-        members = [each for strategies in by_value.values() for each in strategies]
-        role = Role.FEATURED if study.feature in members else Role.LEAD
-        # A line stands for several strategies, so it takes the first colour that is still free.
-        taken = {line.look.colour for line in [*levels, *lines]}
-        start = 0 if study.baseline in members else 1
-        looks = [
-            Look(title + _marks(study, members), start + n, role) for n in range(len(taken) + 1)
-        ]
-        look = next((each for each in looks if each.colour not in taken), looks[-1])
-        at = {places[value]: by_value[value] for value in scale.names if value in by_value}
-        lines.append(_line(figures, look, shared, at))
+    groups = _groups(points, option, others)
     caption = f"Mean {study.metric.name} over {study.span}, on {counted(len(shared), 'data set')}."
-    if is_averaged:
+    if len(groups) > MOST_LINES and others:
+        groups = _groups(points, option, [])
         caption += f" Each point is the mean over the values of {listed(others)}."
     caption += figures.spread("Bars")
-    if levels:
+    if constant:
         caption += f" Level lines do not depend on {option}."
-    notes = footnotes([line.look.name for line in [*lines, *levels]])
-    draw = partial(
-        plots.sweep, lines, levels, scale, study.metric, option, notes, figures.style.size
-    )
+    looks = _looks(figures, groups, constant)
+    places = dict(zip(scale.names, scale.places.tolist(), strict=True))
+    lines = [
+        _line(figures, looks[title], shared, {places[v]: group[v] for v in places if v in group})
+        for title, group in groups.items()
+    ]
+    levels = [_line(figures, looks[each], shared, {0.0: [each]}) for each in constant]
+    metric = study.metric._replace(name=f"mean {study.metric.name}")
+    notes = footnotes([look.name for look in looks.values()])
+    draw = partial(plots.sweep, lines, levels, scale, metric, option, notes, figures.style.size)
     return Chart(name, f"{study.metric.heading} against {option}", caption, draw)
 
 
-def _lines(
+def _groups(
     points: Mapping[str, SweepPoint], option: str, apart: Sequence[str]
-) -> dict[str, dict[str, list[str]]]:
-    """The strategies behind each value of each line. Lines differ in the options kept `apart`."""
-    lines: dict[str, dict[str, list[str]]] = {}
+) -> dict[str, Group]:
+    """By the name of its line. Lines differ in their sweep, or in the options kept `apart`."""
+    groups: dict[str, Group] = {}
     for label, point in points.items():
-        fixed = [f"{each}={_text(point.values[each])}" for each in apart if each in point.values]
-        by_value = lines.setdefault(" ".join([point.of, *fixed]), {})
-        by_value.setdefault(_text(point.values[option]), []).append(label)
-    return lines
+        fixed = {each: point.values[each] for each in apart if each in point.values}
+        group = groups.setdefault(point_name(point.of, fixed), {})
+        group.setdefault(value_text(point.values[option]), []).append(label)
+    return groups
+
+
+def _looks(figures: Figures, groups: Mapping[str, Group], levels: Sequence[str]) -> dict[str, Look]:
+    """A line stands for several strategies, so it takes the first colour that is free.
+
+    A swept baseline's level takes the colour of the line that it is compared with.
+    """
+    study = figures.study
+    members = {title: [*chain(*group.values())] for title, group in groups.items()}
+    partners = {counterpart(study, members[title][0]): title for title in reversed(members)}
+    paired = {each: partners[each] for each in levels if each in partners and len(partners) > 1}
+    looks = {each: figures.look(each) for each in levels if each not in paired}
+    for title, strategies in members.items():
+        role = Role.FEATURED if study.feature in strategies else Role.LEAD
+        taken = {look.colour for look in looks.values()}
+        first = 0 if study.baseline in strategies else 1
+        name = title + _marks(study, strategies)
+        choices = [Look(name, first + offset, role) for offset in range(len(taken) + 1)]
+        looks[title] = next((each for each in choices if each.colour not in taken), choices[-1])
+    for level, title in paired.items():
+        looks[level] = Look(study.short_name(level), looks[title].position)
+    return looks
 
 
 def _line(
@@ -171,21 +184,25 @@ def scale_of(values: Sequence[Any]) -> plots.Scale:
 
     If neither does, as with 0, 0.001 and 1, they lie evenly. So do categories, in the given order.
     """
-    distinct = list({_text(value): value for value in values}.values())
+    distinct = list({value_text(value): value for value in values}.values())
     is_ordered = all(type(value) in (int, float) for value in distinct)
-    places = np.linspace(0, 1, len(distinct))
-    if is_ordered and len(distinct) > 1:
-        distinct.sort()
-        numbers = np.array(distinct, dtype=float)
-        if np.isfinite(numbers).all():
-            axes = [numbers, np.log(numbers)] if numbers[0] > 0 else [numbers]
-            best = max(((each - each[0]) / np.ptp(each) for each in axes), key=_closest)
-            places = best if _closest(best) >= CLOSEST_TICKS else places
-    return plots.Scale(places, [*map(_text, distinct)], is_ordered)
+    even = np.linspace(0, 1, len(distinct))
+    if not is_ordered or len(distinct) < 2:
+        return plots.Scale(even, [*map(value_text, distinct)], is_ordered=False)
+    numbers = np.array(sorted(distinct), dtype=float)
+    axes = {"": numbers} if np.isfinite(numbers).all() else {}
+    if axes and numbers[0] > 0:
+        axes["log scale"] = np.log(numbers)
+    fitting = {remark: (each - each[0]) / np.ptp(each) for remark, each in axes.items()}
+    remark = max(fitting, key=lambda each: _closest(fitting[each]), default="")
+    names = [*map(value_text, sorted(distinct))]
+    if fitting and _closest(fitting[remark]) >= min(CLOSEST_TICKS, 0.7 * _closest(even)):
+        return plots.Scale(fitting[remark], names, True, remark)
+    return plots.Scale(even, names, True, "not to scale")
 
 
 def _closest(places: Floats) -> float:
-    return float(np.diff(places).min())
+    return round(float(np.diff(places).min()), 9)
 
 
 def options_of(points: Mapping[str, SweepPoint]) -> list[str]:
@@ -193,12 +210,5 @@ def options_of(points: Mapping[str, SweepPoint]) -> list[str]:
 
 
 def _marks(study: Study, strategies: Sequence[str]) -> str:
-    marks = "".join(study.name(each).removeprefix(each) for each in strategies)
+    marks = "".join(map(study.marks, strategies))
     return "".join(mark for mark in FOOTNOTES if mark in marks)
-
-
-def _text(value: object) -> str:
-    """As a config spells it."""
-    if value is None or isinstance(value, bool):
-        return "null" if value is None else str(value).lower()
-    return f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -23,7 +23,7 @@ UNLIMITED = 10_000
 MOST_ROWS = 12
 MOST_GAPS = 3
 _LEFT_TO_THE_PAGE = "Area", "Rank"
-_FIRST_TO_GO = "Wilcoxon p", "Corrected"
+_FIRST_TO_GO = "Wilcoxon p", "Corrected", "Difference"
 _COLOURS = {Outcome.WIN.value: "blue", Outcome.LOSS.value: "red"}
 
 

@@ -1,7 +1,7 @@
 """Small pieces of text that tables, figures and sentences share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 BLANK = "\N{EN DASH}"
 LEAK_MARK = "†"
@@ -38,3 +38,19 @@ def stems(labels: Sequence[str]) -> dict[str, str]:
             stem += f"-{len(found) + 1}"
         found[label] = stem
     return found
+
+
+def value_text(value: object) -> str:
+    """An option's value, as a config spells it."""
+    if value is None or isinstance(value, bool):
+        return "null" if value is None else str(value).lower()
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def point_name(of: str, values: Mapping[str, object]) -> str:
+    """A point of a sweep, shorter than its label: a learner's name speaks for itself."""
+    parts = [
+        value_text(value) if option == "learner" else f"{option}={value_text(value)}"
+        for option, value in values.items()
+    ]
+    return f"{of} ({', '.join(parts)})" if parts else of
