@@ -36,11 +36,11 @@ def brief(study: Study, break_even: BreakEven, effort: Effort | None = None) -> 
     if study.lead == study.baseline:
         return _nothing_compared(study)
     if effort:
-        paragraphs = _at_equal_effort(effort)
-    else:
-        details = f"{_certainty(study)}{_picked(study)} {_saving_in_brief(study)}"
-        paragraphs = [_best_mean(study), details.strip()]
-    return [*filter(None, [*paragraphs, _break_even(study, break_even)])]
+        return [*filter(None, [*_at_equal_effort(effort), _break_even(study, break_even)])]
+    named = study.lead if study.saving(study.lead) else None
+    savings = [_saving_in_brief(study), _break_even(study, break_even, named)]
+    paragraphs = [_best_mean(study), _certainty(study) + _picked(study), " ".join(savings).strip()]
+    return [*filter(None, paragraphs)]
 
 
 def _nothing_compared(study: Study) -> list[str]:
@@ -96,7 +96,7 @@ def _featured_against_baseline(study: Study) -> str:
     if lag == 0:
         return f"{name} did as well as {baseline}."
     winner = study.lead if lag < 0 else study.baseline
-    doubt = ", which may be chance" if _doubt(study, winner, [study.lead, study.baseline]) else ""
+    doubt = ", which may be chance" if _closest(study, winner, [study.lead, study.baseline]) else ""
     return f"{name} did {'better' if lag < 0 else 'worse'} than {baseline}{doubt}."
 
 
@@ -118,7 +118,7 @@ def _saving_in_brief(study: Study) -> str:
         fewer = _fewer(saving.ratio_of_sums)
         sentences.append(f"{study.name(lead)} reached the target with {fewer}{where}.")
     if study.infos[lead].learner != study.infos[study.baseline].learner:
-        sentences.append("The two use different learners.")
+        sentences.append(f"{'It' if saving else study.name(lead)} has another learner.")
     return " ".join(sentences)
 
 
@@ -127,17 +127,19 @@ def _generalizing(study: Study) -> str | None:
     return next((each for each in [study.lead, *_field(study)] if not study.asks_rows(each)), None)
 
 
-def _break_even(study: Study, break_even: BreakEven) -> str:
+def _break_even(study: Study, break_even: BreakEven, just_named: str | None = None) -> str:
     subject = study.lead if study.lead == study.feature else _generalizing(study) or study.lead
     price = break_even(subject, study.baseline)
     if price is None:
         return ""
-    text = f"Break-even: against {study.name(study.baseline)}, {study.name(subject)} "
+    who = f"against {study.name(study.baseline)}, {study.name(subject)}"
+    text = f"Break-even: {'it' if subject == just_named else who} "
     text += _pays(study, price, study.baseline)
-    labelling = study.best(each for each in study.single_row_baselines if each != subject)
-    for best in labelling[:1]:
-        if study.lag(best) < 0 and (price := break_even(subject, best)):
-            text += f"; against {best}, the best with single labels, it {_pays(study, price, best)}"
+    if not study.asks_rows(subject):
+        for best in study.best(study.single_row_baselines)[:1]:
+            if study.lag(best) < 0 and (price := break_even(subject, best)):
+                pays = _pays(study, price, best)
+                text += f"; against {best}, the best with single labels, it {pays}"
     return f"{text}."
 
 
@@ -156,10 +158,15 @@ def _who(study: Study, strategy: str) -> str:
     return f"The baseline, {name}," if strategy == study.baseline else name
 
 
+def _closest(study: Study, leader: str, contenders: Iterable[str]) -> str | None:
+    """The best of those over which the leader's lead may be chance."""
+    others = sorted((each for each in contenders if each != leader), key=study.lag)
+    return next((s for s in others if not study.tally(leader, s).beats_chance(study.alpha)), None)
+
+
 def _doubt(study: Study, leader: str, contenders: Iterable[str]) -> str:
-    tallies = [study.tally(leader, other) for other in contenders if other != leader]
-    is_borne_out = all(tally.beats_chance(study.alpha) for tally in tallies)
-    return "" if is_borne_out else ", but that lead may be chance"
+    closest = _closest(study, leader, contenders)
+    return f", but its lead over {study.name(closest)} may be chance" if closest else ""
 
 
 def _query_ranks(study: Study, strategies: Sequence[str]) -> dict[str, float]:

@@ -143,7 +143,10 @@ class Report:
             savings_tables.question_profiles(self.questions),
             traces.pop(self._explained, None),
         ]
-        return _section("Questions", items, [self.questions.samples(), *traces.values()])
+        folded = [self.questions.samples(), *traces.values()]
+        if all(map(study.asks_rows, study.strategies)):  # One label is much like another.
+            return _section("Questions", [], [*items, *folded])
+        return _section("Questions", items, folded)
 
 
 def _section(

@@ -135,15 +135,15 @@ class Effort:
         if self.step == 0:
             raise AgqbenchError("some questions have no conditions. Give group a cost above 0.")
         resampled = [self._resampled(trials, each) for trials, each in priced.items()]
-        ends = sorted(float(f"{self.step * trials.horizon:.4g}") for trials in resampled)
-        span = "an effort of " + " to ".join(
-            dict.fromkeys(f"{e:,.10g}" for e in ends[:1] + ends[-1:])
-        )
+        self.study = study.view(resampled, self._span(study, resampled))
+
+    def _span(self, study: Study, resampled: Sequence[Trials]) -> str:
         if study.until == "target":
-            span = f"the effort until {study.name(study.baseline)} reaches its target"
-        elif len(set(ends)) > 1:
-            span += " (by data set)"
-        self.study = study.view(resampled, span)
+            return f"the effort until {study.name(study.baseline)} reaches its target"
+        ends = sorted({float(f"{self.step * trials.horizon:.4g}") for trials in resampled})
+        if len(ends) > 1:
+            return f"efforts up to each data set's limit ({ends[0]:,.10g} to {ends[-1]:,.10g})"
+        return f"efforts up to {max(ends, default=0):,.10g}"
 
     def per_question(self, strategy: str) -> float | None:
         """The mean price of a counted question. Every data set weighs the same."""

@@ -18,7 +18,9 @@ from agqbench.report.style import (
     Keywords,
     Look,
     Size,
+    depth,
     fitted,
+    stacked,
     text_width,
 )
 
@@ -33,7 +35,10 @@ class Point(NamedTuple):
 
 
 def reductions(
-    rows: Mapping[str, Sequence[Point] | str], label: str, notes: Sequence[str], size: Size | None
+    rows: Mapping[str, Sequence[Point] | str],
+    baseline: str,
+    notes: Sequence[str],
+    size: Size | None,
 ) -> Figure:
     """A row for each data set, with a point for each strategy or the reason for having none."""
     width = size.width if size else COLUMN_WIDTH
@@ -45,7 +50,10 @@ def reductions(
     canvas = Canvas(Size(width, max(height, 1.0)), handles, notes, grows=True)
     margins = canvas.margins(text_width(names, 8) + 0.1, 0.34, 0.08, 0.04)
     axes = canvas.figure.subplots(gridspec_kw=margins)
-    canvas.label_axes(fitted(label, 0.66 * width), "", margins)
+    label = f"Queries saved against {baseline} (%)"
+    canvas.label_axes(
+        label if text_width([label]) < 0.7 * width else "Queries saved (%)", "", margins
+    )
     for row, points in enumerate(rows.values()):
         if row % 2 == 0:
             axes.axhspan(row - 0.5, row + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
@@ -82,17 +90,18 @@ def critical_difference(
     """Strategies on an axis of mean rank, best first. A bar joins each clique."""
     needed = 2 * text_width([look.name for look, _ in ranks]) + 0.3 + SHORTEST_RANK_AXIS
     width = size.width if size else COLUMN_WIDTH if needed <= COLUMN_WIDTH else PAGE_WIDTH
-    names = [fitted(look.name, max(width - SHORTEST_RANK_AXIS - 0.3, 1) / 2) for look, _ in ranks]
+    names = [stacked(look.name, max(width - SHORTEST_RANK_AXIS - 0.3, 1) / 2) for look, _ in ranks]
     on_left = math.ceil(len(ranks) / 2)
     left, right = (
         text_width(side, weight="bold") + 0.12 for side in (names[:on_left], names[on_left:])
     )
-    first_name = 0.16 + 0.06 * len(cliques)
-    depth = first_name + 0.16 * on_left - 0.06  # The vertical unit is an inch.
-    canvas = Canvas(Size(width, depth + 0.52), [], notes, grows=True)
+    pitch = 0.16 + depth(names)
+    first_name = 0.08 + 0.06 * len(cliques) + pitch / 2
+    lowest = first_name + pitch * (on_left - 0.5)  # The vertical unit is an inch.
+    canvas = Canvas(Size(width, lowest + 0.52), [], notes, grows=True)
     axes = canvas.figure.subplots(gridspec_kw=canvas.margins(left, 0.02, right, 0.5))
     last = max(len(ranks), math.ceil(1 + difference))
-    axes.set(xlim=(1, last), ylim=(depth, 0), yticks=[])
+    axes.set(xlim=(1, last), ylim=(lowest, 0), yticks=[])
     axes.xaxis.set_major_locator(MaxNLocator(round(7 * (width - left - right)), integer=True))
     axes.xaxis.tick_top()
     axes.spines[["left", "bottom"]].set_visible(False)
@@ -103,11 +112,12 @@ def critical_difference(
     overhang = 0.05 * (last - 1) / max(width - left - right, 0.5)
     for place, ((look, rank), name) in enumerate(zip(ranks, names, strict=True)):
         is_left = place < on_left
-        height = first_name + 0.16 * (place if is_left else len(ranks) - 1 - place)
+        height = first_name + pitch * (place if is_left else len(ranks) - 1 - place)
         edge = 1 - overhang if is_left else last + overhang
         axes.plot([rank, rank, edge], [0, height, height], clip_on=False, color=look.colour, lw=0.7)
         font: Keywords = {"color": look.colour, "weight": look.font_weight, "va": "center"}
-        axes.text(edge, height, f" {name} ", ha="right" if is_left else "left", **font)
+        x, side = (edge - overhang / 2, "right") if is_left else (edge + overhang / 2, "left")
+        axes.text(x, height, name, ha=side, linespacing=1.0, **font)
     for place, (first, final) in enumerate(cliques):
         ends = [ranks[first][1], ranks[final][1]]
         bar: Keywords = {"linewidth": 1.8, "solid_capstyle": "round", "marker": ".", "zorder": 3}

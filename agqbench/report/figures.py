@@ -53,7 +53,9 @@ class Figures:
         study = self.study
         roles = {study.lead: Role.LEAD, study.baseline: Role.BASELINE, study.feature: Role.FEATURED}
         return Look(
-            study.short_name(strategy), list(study.infos).index(strategy), roles.get(strategy, Role.OTHER)
+            study.short_name(strategy),
+            list(study.infos).index(strategy),
+            roles.get(strategy, Role.OTHER),
         )
 
     def margin(self, values: Floats) -> Floats:
@@ -114,7 +116,7 @@ class Figures:
         """Beyond the few, as many of the best as can be named are thin lines."""
         ranked = list(dict.fromkeys([*self.few, *self.study.best(trials.curves)]))
         lines = np.cumsum([math.ceil(len(self.look(each).name) / NAME_LINE) for each in ranked])
-        shown = ranked[: max(len(self.few), np.count_nonzero(lines <= MOST_NAME_LINES))]
+        shown = ranked[: max(len(self.few), int(np.sum(lines <= MOST_NAME_LINES)))]
         return self._by_dataset(name, f"Learning curves on {trials.label}", [trials], shown)
 
     def _by_dataset(
@@ -160,7 +162,14 @@ class Figures:
         curves = [trials.curves[strategy] for trials in shared]
         values = averaged([Curves(each.repeats, each.values[:, :points]) for each in curves])
         x = np.arange(points, dtype=np.float64) * (self._effort.step if self._effort else 1)
-        return plots.Line(self.look(strategy), x, values.mean(axis=0), self.margin(values))
+        batch = self._batch(strategy)
+        ends = np.unique(np.r_[0:points:batch, points - 1])
+        x, values = x[ends], values[:, ends]
+        return plots.Line(self.look(strategy), x, values.mean(0), self.margin(values), batch > 1)
+
+    def _batch(self, strategy: str) -> int:
+        """A curve is drawn through the ends of its batches, unless prices have moved them."""
+        return 1 if self._effort else self.study.infos[strategy].batch
 
     def _caption(self, shared: Sequence[Trials], strategies: Sequence[str], bands: str = "") -> str:
         where = f", averaged over {len(shared)} data sets"
@@ -177,11 +186,8 @@ class Figures:
         return f" Shown are {len(shown)} of the {every} strategies." if len(shown) < every else ""
 
     def _on_batches(self, strategies: Iterable[str]) -> str:
-        study = self.study
-        batching = [study.name(each) for each in strategies if study.infos[each].batch > 1]
-        return (
-            f" Curves move only when a batch is complete: {listed(batching)}." if batching else ""
-        )
+        sizes = sorted({*map(self._batch, strategies)} - {1})
+        return f" Points mark the ends of batches of {listed([*map(str, sizes)])}." if sizes else ""
 
     def _curves(
         self,
@@ -220,8 +226,9 @@ class Figures:
             "neither reaches the target."
         )
         notes = footnotes([*map(study.name, self.few)])
-        label = f"Queries saved against {baseline} (%)"
-        draw = partial(dot_plots.reductions, rows, label, notes, self.style.size)
+        draw = partial(
+            dot_plots.reductions, rows, study.short_name(study.baseline), notes, self.style.size
+        )
         return Chart("reduction", "Reduction in queries on each data set", caption, draw)
 
     def critical_difference(self) -> Chart | None:

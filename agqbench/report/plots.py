@@ -25,10 +25,11 @@ from agqbench.report.style import (
     Look,
     Role,
     Size,
+    depth,
     fitted,
     line_height,
+    stacked,
     text_width,
-    wrapped,
 )
 from agqbench.support.arrays import Floats
 
@@ -44,6 +45,7 @@ class Line(NamedTuple):
     mean: Floats
     margin: Floats
     """Half the height of its band or bars."""
+    has_points: bool = False
 
 
 class Panel(NamedTuple):
@@ -67,8 +69,8 @@ class _Name(NamedTuple):
     text: str
     value: float
     colour: str
-    weight: str = "normal"
-    size: float = TYPE_SIZE
+    weight: str
+    size: float
 
 
 class _Range(NamedTuple):
@@ -131,11 +133,21 @@ def curves(
     (panel,), size = panels, size or Size()
     extent = _Range.of(panels, metric, round(2.6 * size.height), whole=False)
     names = [_name(line, metric, size) for line in panel.lines]
-    if panel.target is not None:
-        names.append(_Name("target", metric.scale * panel.target, GREY, size=SMALL_TYPE))
     axes = _single(panel.title, names, extent, metric, across, notes, size)
     _draw_curves(axes, panel, metric, round(1.8 * size.width))
+    if panel.target is not None:
+        _name_target(axes, metric.scale * panel.target, extent, metric)
     return axes.figure.figure
+
+
+def _name_target(axes: Axes, target: float, extent: _Range, metric: Metric) -> None:
+    """On the side of the line that curves have not reached when they start, if there is room."""
+    share = (target - extent.low) / (extent.high - extent.low)
+    is_below = share > 0.08 if metric.sign > 0 else share > 0.92
+    how: Keywords = {"size": SMALL_TYPE, "color": GREY, "va": "top" if is_below else "bottom"}
+    axes.text(
+        0.015, share + (-0.01 if is_below else 0.005), "target", transform=axes.transAxes, **how
+    )
 
 
 def sweep(
@@ -157,20 +169,20 @@ def sweep(
     pad = 0.05 if scale.is_ordered else gap / 2
     inches = size.width - extent.width - 0.2 - _room_for(names)
     ticks, turned = _fitted_ticks(scale, inches / (1 + 2 * pad))
-    depth = text_width(ticks, 8) * 0.6 if turned else 0.12 * max(t.count("\n") for t in ticks)
+    below = text_width(ticks, 8) * 0.6 if turned else depth(ticks)
     across = f"{option} ({scale.remark})" if scale.remark else option
-    axes = _single("", names, extent, metric, across, notes, size, handles, depth)
+    axes = _single("", names, extent, metric, across, notes, size, handles, below)
     for level in levels:
         axes.axhline(metric.scale * level.mean[0], **level.look.line)
     spacing = min(0.014, gap / 3 / len(lines)) if scale.is_ordered else gap / 2 / len(lines)
-    for place, (look, x, mean, margin) in enumerate(lines):
+    for place, (look, x, mean, margin, _) in enumerate(lines):
         x = x + spacing * (place - (len(lines) - 1) / 2)  # So that no bar hides another.
         axes.vlines(x, *_band(mean, margin, metric), color=look.colour, linewidth=0.7)
         axes.plot(
             x, metric.scale * mean, **(look.dots | look.line if scale.is_ordered else look.dots)
         )
     slant: Keywords = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if turned else {}
-    axes.set_xticks(scale.places, ticks, **slant)
+    axes.set_xticks(scale.places, ticks, linespacing=1.0, **slant)
     axes.set_xlim(scale.places[0] - pad, scale.places[-1] + pad)
     return axes.figure.figure
 
@@ -187,7 +199,7 @@ def _fitted_ticks(scale: Scale, length: float) -> tuple[list[str], bool]:
 def _name(line: Line, metric: Metric, size: Size) -> _Name:
     look = line.look
     type_size = SMALL_TYPE if look.role is Role.FAINT else TYPE_SIZE
-    text = "\n".join(wrapped(shorten(look.name, 2 * NAME_WIDTH), 0.33 * size.width, type_size))
+    text = stacked(look.name, 0.33 * size.width, type_size)
     return _Name(text, metric.scale * line.mean[-1], look.colour, look.font_weight, type_size)
 
 
@@ -250,8 +262,8 @@ def _write_names(axes: Axes, names: Sequence[_Name], extent: _Range, height: flo
 
 def apart(wanted: Floats, heights: Floats, low: float, high: float) -> Floats:
     """The centres nearest to the rising `wanted` ones, in least squares, at which none overlap."""
-    stacked = heights.cumsum() - heights / 2
-    return isotonic_regression(wanted - stacked).x.clip(low, high - heights.sum()) + stacked
+    packed = heights.cumsum() - heights / 2
+    return isotonic_regression(wanted - packed).x.clip(low, high - heights.sum()) + packed
 
 
 def _grid(
@@ -274,21 +286,24 @@ def _grid(
     ticks = round(3.3 * cell_height)
     extents = [_Range.of(panels if shared else [each], metric, ticks, False) for each in panels]
     numbers = max(extent.width for extent in extents)
-    canvas = Canvas(Size(width, rows * cell_height + 0.2), handles, notes, grows=True)
-    margins = canvas.margins(left=numbers + 0.18, bottom=0.34, right=0.1, top=0.18)
     between = 0.16 if shared else numbers + 0.12
     panel_width = (width - numbers - 0.28 - (columns - 1) * between) / columns
-    grid = canvas.figure.add_gridspec(
-        rows, columns, wspace=between / panel_width, hspace=0.42 / (cell_height - 0.42), **margins
-    )
-    for place, (panel, extent) in enumerate(zip(panels, extents, strict=True)):
+    titles = [stacked(panel.title, panel_width + 0.05) for panel in panels]
+    above = depth(titles)
+    canvas = Canvas(Size(width, rows * (cell_height + above) + 0.2), handles, notes, grows=True)
+    margins = canvas.margins(left=numbers + 0.18, bottom=0.34, right=0.1, top=0.18 + above)
+    gaps: Keywords = {
+        "wspace": between / panel_width,
+        "hspace": (0.42 + above) / (cell_height - 0.42),
+    }
+    grid = canvas.figure.add_gridspec(rows, columns, **gaps, **margins)
+    for place, (panel, title, extent) in enumerate(zip(panels, titles, extents, strict=True)):
         axes = canvas.figure.add_subplot(grid[place])
         extent.apply(axes, with_numbers=not shared or place % columns == 0)
         _draw_curves(axes, panel, metric, max(3, round(2.4 * panel_width)))
         look = panel.lines[-1].look
         named: Keywords = {"color": look.colour, "weight": look.font_weight} if shared else {}
-        room = panel_width if place % columns == columns - 1 else panel_width + between / 2
-        _entitle(axes, fitted(panel.title, room), **named)
+        _entitle(axes, title, **named)
         if panel.remark:
             corner: Keywords = {"y": 0.98, "va": "top"} if metric.sign > 0 else {"y": 0.05}
             how: Keywords = {"ha": "right", "size": SMALL_TYPE, "color": GREY, **corner}
@@ -299,13 +314,16 @@ def _grid(
 
 def _entitle(axes: Axes, title: str, **how: object) -> None:
     above = ScaledTranslation(0, 0.055, axes.figure.dpi_scale_trans)
-    axes.text(0, 1, title, transform=axes.transAxes + above).set(**how)
+    axes.text(0, 1, title, transform=axes.transAxes + above, linespacing=1.0).set(**how)
     axes.set_title("", y=1)  # A fixed place spares Matplotlib from measuring every tick for one.
 
 
 def _draw_curves(axes: Axes, panel: Panel, metric: Metric, ticks: int) -> None:
-    for look, x, mean, margin in panel.lines:
-        axes.plot(x, metric.scale * mean, solid_capstyle="butt", **look.line)
+    for look, x, mean, margin, has_points in panel.lines:
+        points: Keywords = (
+            {"marker": "o", "markersize": 2.2, "clip_on": False} if has_points else {}
+        )
+        axes.plot(x, metric.scale * mean, solid_capstyle="butt", **look.line, **points)
         if margin.any():
             low, high = _band(mean, margin, metric)
             axes.fill_between(x, low, high, color=look.colour, alpha=0.14, linewidth=0)

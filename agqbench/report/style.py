@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib.style
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -50,7 +51,6 @@ _SETTINGS: Keywords = {
     "font.size": TYPE_SIZE,
     "grid.color": "#E6E6E6",
     "grid.linewidth": 0.5,
-    "legend.borderaxespad": 0,
     "legend.borderpad": 0,
     "legend.columnspacing": 1.2,
     "legend.frameon": False,
@@ -168,15 +168,23 @@ class Canvas:
         self._above = self._add_legend(handles, size.width) if handles else 0.0
         self.size = Size(size.width, size.height + (self._above + self._below if grows else 0))
         self.figure.set_size_inches(self.size)
-        self.write(0.04, 0.03, "\n".join(lines), size=SMALL_TYPE, color=GREY, va="bottom")
+        small: Keywords = {"size": SMALL_TYPE, "color": GREY, "linespacing": 1.1}
+        self.write(0.04, 0.03, "\n".join(lines), va="bottom", **small)
 
     def _add_legend(self, handles: Sequence[Line2D], width: float) -> float:
-        widths = [text_width([str(each.get_label())]) + 0.45 for each in handles]
-        rows = 1 if sum(widths) < width else math.ceil(len(widths) / max(width // max(widths), 1))
+        """In as few rows as fit. Returns its height."""
+        handle = 2.0 if any(each.get_linestyle() != "None" for each in handles) else 0.6
+        room = (handle + 1.7) * TYPE_SIZE / 72
+        widths = [text_width([str(each.get_label())]) + room for each in handles]
+        for rows in range(1, len(handles) + 1):
+            columns = np.array_split(widths, math.ceil(len(widths) / rows))
+            if sum(map(max, columns)) < width:
+                break
         self.figure.legend(
             handles=handles,
             loc="upper center",
-            ncols=math.ceil(len(handles) / rows),
+            ncols=len(columns),
+            handlelength=handle,
             borderaxespad=0.3,
         )
         return rows * 1.25 * TYPE_SIZE / 72 + 0.08
@@ -233,6 +241,16 @@ def wrapped(text: str, width: float, size: float = TYPE_SIZE) -> list[str]:
         else:
             lines.append(fitted(word, width, size))
     return lines
+
+
+def stacked(name: str, width: float, size: float = TYPE_SIZE) -> str:
+    """A name on as many lines as that width needs."""
+    return "\n".join(wrapped(shorten(name, 2 * NAME_WIDTH), width, size))
+
+
+def depth(texts: Collection[str], size: float = TYPE_SIZE) -> float:
+    """What the one with the most lines takes beyond its first."""
+    return line_height(size) * max((text.count("\n") for text in texts), default=0)
 
 
 def fitted(text: str, width: float, size: float = TYPE_SIZE) -> str:

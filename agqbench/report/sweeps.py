@@ -55,10 +55,10 @@ def table(study: Study, break_even: BreakEven) -> TextTable | None:
         return None
     options = options_of(points)
     unswept = [] if study.baseline in points else [study.baseline]
-    best = {
-        of: study.best(each for each in points if points[each].of == of)[0]
-        for of in {point.of for point in points.values()}
-    }
+    has_others = any(each not in study.family(study.baseline) for each in points)
+    # A swept baseline is there to be compared with, unless it is all that was swept.
+    compared = [s for s in points if not has_others or s not in study.family(study.baseline)]
+    best = {study.best(study.family(each))[0] for each in compared}
     rows = []
     for strategy in [*unswept, *points]:
         point = points.get(strategy, SweepPoint(of=strategy, values={}))
@@ -67,10 +67,9 @@ def table(study: Study, break_even: BreakEven) -> TextTable | None:
             value = value_text(point.values[option]) if option in point.values else BLANK
             row[option] = value
         mean = tables.mean_and_deviation(study.metric, study.scores(strategy))
-        row[tables.mean_heading(study)] = Cell(mean, bold=strategy in best.values())
+        row[tables.mean_heading(study)] = Cell(mean, bold=strategy in best)
         other = counterpart(study, strategy)
-        is_baseline = strategy == other or (other in points and points[other].of == point.of)
-        if strategy != other and not (is_baseline and len(best) > 1):
+        if strategy != other and strategy in compared:
             row |= tables.compared(study, Pair(strategy, other))
             row["Break-even"] = tables.times(break_even(strategy, other))
         rows.append(row)
@@ -78,9 +77,9 @@ def table(study: Study, break_even: BreakEven) -> TextTable | None:
     if len({counterpart(study, each) for each in points}) > 1:
         against = f"{points[study.baseline].of} with the same values"
     method = (
-        f"{tables.mean_method(study)} The best of each sweep is bold; it was picked on the test "
-        f"rows, which flatters it. Comparisons are against {against}. {tables.test_method(study)} "
-        f"{tables.BREAK_EVEN_METHOD}"
+        f"{tables.mean_method(study, 'Over')} The best of each sweep is bold; it was picked on the "
+        f"test rows, which flatters it. Comparisons are against {against}. "
+        f"{tables.wins_method(study)} {tables.BREAK_EVEN_METHOD}"
     )
     title = f"Mean {study.metric.name} by {listed(options)}"
     return TextTable.of("sweep", title, method, rows, align="l" * (1 + len(options)))
@@ -101,7 +100,9 @@ def _chart(
     study = figures.study
     rest = [each for each in study.best(study.strategies) if each not in points]
     partners = [counterpart(study, each) for each in points]
-    constant = list(dict.fromkeys(each for each in [*partners, *rest] if each in rest))[:MOST_LEVELS]
+    constant = list(dict.fromkeys(each for each in [*partners, *rest] if each in rest))[
+        :MOST_LEVELS
+    ]
     shared = study.having(*points, *constant)
     scale = scale_of([point.values[option] for point in points.values()])
     if not shared or len(scale.names) < 2:
@@ -206,7 +207,9 @@ def _closest(places: Floats) -> float:
 
 
 def options_of(points: Mapping[str, SweepPoint]) -> list[str]:
-    return list(dict.fromkeys(option for point in points.values() for option in point.values))
+    """In the order of the sweep that has the most."""
+    fullest_first = sorted(points.values(), key=lambda point: -len(point.values))
+    return list(dict.fromkeys(option for point in fullest_first for option in point.values))
 
 
 def _marks(study: Study, strategies: Sequence[str]) -> str:

@@ -55,8 +55,8 @@ def at_equal_effort(effort: Effort, break_even: BreakEven) -> TextTable:
             row["Break-even"] = times(break_even(*pair))
         rows.append(row)
     method = (
-        f"{effort.prices.in_words()} Price is the mean for one query. {mean_method(study)} "
-        f"{_comparisons(study)} {BREAK_EVEN_METHOD}"
+        f"{effort.prices.in_words()} Price is the mean for one query, with any uncounted "
+        f"questions. {mean_method(study)} {_comparisons(study)} {BREAK_EVEN_METHOD}"
     )
     return TextTable.of("effort", "At equal effort", method, rows)
 
@@ -78,7 +78,7 @@ def compared(study: Study, pair: Pair) -> Row:
 
 def _comparisons(study: Study) -> str:
     wilcoxon = " Wilcoxon's test is over data sets, with Holm's correction."
-    return f"{sides(study)} {test_method(study)}{wilcoxon if study.wilcoxon else ''}"
+    return f"{sides(study)} {wins_method(study)}{wilcoxon if study.wilcoxon else ''}"
 
 
 def sides(study: Study) -> str:
@@ -92,14 +92,12 @@ def mean_heading(study: Study) -> str:
     return study.metric.with_unit(f"Mean {study.metric.name}")
 
 
-def mean_method(study: Study) -> str:
-    return (
-        f"Mean {study.metric.name} over {study.span}, averaged over data sets, ± its standard "
-        "deviation over splits."
-    )
+def mean_method(study: Study, opening: str = "") -> str:
+    opening = opening or f"Mean {study.metric.name} over"
+    return f"{opening} {study.span}, averaged over data sets, ± the standard deviation over splits."
 
 
-def test_method(study: Study) -> str:
+def wins_method(study: Study) -> str:
     return (
         f"w/t/l counts the data sets won, tied and lost by {t_test(study)}; the corrected test "
         "allows for overlapping splits."
