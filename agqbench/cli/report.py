@@ -1,5 +1,6 @@
 """agqbench report"""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -81,6 +82,8 @@ def report(directory: Path, out: Path | None, all_tables: bool, **options: Any) 
     from agqbench.report.build import build_report, results_folders
     from agqbench.report.terminal import show
 
+    gc.freeze()  # Drawing sets off many collections, which need not visit the libraries.
+    click.get_current_context().call_on_close(gc.unfreeze)
     folders, failures = results_folders(directory), []
     for folder in folders:
         place = folder if out is None else out / folder.name if len(folders) > 1 else out

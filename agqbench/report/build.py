@@ -19,7 +19,7 @@ from agqbench.support.errors import AgqbenchError
 from agqbench.support.files import remove_drafts, write_text
 from agqbench.support.processes import local_workers, spread
 
-CHARTS_PER_WORKER = 15
+CHARTS_PER_WORKER = 7
 """Fewer do not repay the start of a process."""
 _INDEX = ".report-files"
 _PAGES = "report.html", "report.md", "report.tex", "summary.csv"

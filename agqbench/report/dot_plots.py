@@ -17,6 +17,7 @@ from agqbench.report.style import (
     Canvas,
     Keywords,
     Look,
+    Role,
     Size,
     depth,
     fitted,
@@ -92,9 +93,7 @@ def critical_difference(
     width = size.width if size else COLUMN_WIDTH if needed <= COLUMN_WIDTH else PAGE_WIDTH
     names = [stacked(look.name, max(width - SHORTEST_RANK_AXIS - 0.3, 1) / 2) for look, _ in ranks]
     on_left = math.ceil(len(ranks) / 2)
-    left, right = (
-        text_width(side, weight="bold") + 0.12 for side in (names[:on_left], names[on_left:])
-    )
+    left, right = (text_width(side) + 0.12 for side in (names[:on_left], names[on_left:]))
     pitch = 0.16 + depth(names)
     first_name = 0.08 + 0.06 * len(cliques) + pitch / 2
     lowest = first_name + pitch * (on_left - 0.5)  # The vertical unit is an inch.
@@ -114,8 +113,9 @@ def critical_difference(
         is_left = place < on_left
         height = first_name + pitch * (place if is_left else len(ranks) - 1 - place)
         edge = 1 - overhang if is_left else last + overhang
-        axes.plot([rank, rank, edge], [0, height, height], clip_on=False, color=look.colour, lw=0.7)
-        font: Keywords = {"color": look.colour, "weight": look.font_weight, "va": "center"}
+        line: Keywords = {"color": look.colour, "lw": 1.8 if look.role is Role.FEATURED else 0.7}
+        axes.plot([rank, rank, edge], [0, height, height], clip_on=False, **line)
+        font: Keywords = {"color": look.colour, "va": "center"}
         x, side = (edge - overhang / 2, "right") if is_left else (edge + overhang / 2, "left")
         axes.text(x, height, name, ha=side, linespacing=1.0, **font)
     for place, (first, final) in enumerate(cliques):

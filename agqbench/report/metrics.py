@@ -1,12 +1,14 @@
 """The stored metrics: their names in prose, their direction and how they print."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from agqbench.experiment.store import Results
 from agqbench.support.errors import AgqbenchError, unknown_name
+
+if TYPE_CHECKING:  # The workers that draw figures need not load pandas.
+    from agqbench.experiment.store import Results
 
 
 class Metric(NamedTuple):
@@ -54,7 +56,7 @@ METRICS = {
 }
 
 
-def find_metric(name: str, results: Results) -> Metric:
+def find_metric(name: str, results: "Results") -> Metric:
     """One of the four, or one that the config added: by its column, or as the config names it."""
     known = dict(METRICS)
     for info in results.manifest.metrics:

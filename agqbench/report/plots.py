@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
-from scipy.optimize import isotonic_regression
 
 from agqbench.report.markup import shorten
 from agqbench.report.metrics import Metric
@@ -69,7 +69,6 @@ class _Name(NamedTuple):
     text: str
     value: float
     colour: str
-    weight: str
     size: float
 
 
@@ -102,6 +101,8 @@ class _Range(NamedTuple):
         axes.set_yticks(list(self.ticks), list(self.ticks.values()))
         axes.tick_params(axis="y", labelleft=with_numbers)
         axes.grid(axis="y")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_label_coords(0, 0)  # Or every tick is measured, to place an empty label.
 
 
 def _ticks(low: float, high: float, most: int, integer: bool = False) -> dict[float, str]:
@@ -136,18 +137,25 @@ def curves(
     axes = _single(panel.title, names, extent, metric, across, notes, size)
     _draw_curves(axes, panel, metric, round(1.8 * size.width))
     if panel.target is not None:
-        _name_target(axes, metric.scale * panel.target, extent, metric)
+        _name_target(axes, panel.target, panel.lines, metric)
     return axes.figure.figure
 
 
-def _name_target(axes: Axes, target: float, extent: _Range, metric: Metric) -> None:
-    """On the side of the line that curves have not reached when they start, if there is room."""
-    share = (target - extent.low) / (extent.high - extent.low)
-    is_below = share > 0.08 if metric.sign > 0 else share > 0.92
-    how: Keywords = {"size": SMALL_TYPE, "color": GREY, "va": "top" if is_below else "bottom"}
-    axes.text(
-        0.015, share + (-0.01 if is_below else 0.005), "target", transform=axes.transAxes, **how
-    )
+def _name_target(axes: Axes, target: float, lines: Sequence[Line], metric: Metric) -> None:
+    """At the end of its line, and on the side, where the curves are farthest."""
+    low, high = axes.get_ylim()
+    offset, last = 0.045 * (high - low), lines[0].x[-1]
+
+    def clearance(place: tuple[str, float]) -> float:
+        side, y = place
+        x = last * (np.linspace(0, 0.2, 20) + (0.8 if side == "right" else 0))
+        curves = [metric.scale * np.interp(x, line.x, line.mean) for line in lines]
+        return np.abs(np.array(curves) - y).min() if low + offset < y < high - offset else -1
+
+    heights = metric.scale * target + np.array([-offset, offset])
+    side, y = max(product(["right", "left"], heights), key=clearance)
+    x = last * (0.99 if side == "right" else 0.02)
+    axes.text(x, y, "target", size=SMALL_TYPE, color=GREY, ha=side, va="center")
 
 
 def sweep(
@@ -200,11 +208,11 @@ def _name(line: Line, metric: Metric, size: Size) -> _Name:
     look = line.look
     type_size = SMALL_TYPE if look.role is Role.FAINT else TYPE_SIZE
     text = stacked(look.name, 0.33 * size.width, type_size)
-    return _Name(text, metric.scale * line.mean[-1], look.colour, look.font_weight, type_size)
+    return _Name(text, metric.scale * line.mean[-1], look.colour, type_size)
 
 
 def _room_for(names: Sequence[_Name]) -> float:
-    widths = [text_width([name.text], name.size, name.weight) + LEADER for name in names]
+    widths = [text_width([name.text], name.size) + LEADER for name in names]
     return max(widths, default=0.05) + 0.05
 
 
@@ -240,7 +248,8 @@ def _write_names(axes: Axes, names: Sequence[_Name], extent: _Range, height: flo
     heights += 0.03 * any("\n" in name.text for name in names)
     shrink = min(1, (height + 0.2) / heights.sum())
     wanted = np.array([name.value for name in names])
-    places = apart(wanted, shrink * per_inch * heights, extent.low - 0.2 * per_inch, extent.high)
+    heights *= shrink * per_inch
+    places = apart(wanted, heights, min(extent.low, extent.high - heights.sum()), extent.high)
     at_edge = axes.get_yaxis_transform()
     width = axes.get_position().width * axes.figure.figure.get_figwidth()
     for name, place in zip(names, places, strict=True):
@@ -248,7 +257,7 @@ def _write_names(axes: Axes, names: Sequence[_Name], extent: _Range, height: flo
         axes.plot(
             x, [name.value, place], transform=at_edge, clip_on=False, color=name.colour, lw=0.4
         )
-        font: Keywords = {"size": shrink * name.size, "weight": name.weight, "linespacing": 1.0}
+        font: Keywords = {"size": shrink * name.size, "linespacing": 1.0}
         axes.text(
             1 + LEADER / width,
             place,
@@ -261,9 +270,11 @@ def _write_names(axes: Axes, names: Sequence[_Name], extent: _Range, height: flo
 
 
 def apart(wanted: Floats, heights: Floats, low: float, high: float) -> Floats:
-    """The centres nearest to the rising `wanted` ones, in least squares, at which none overlap."""
+    """Centres at which none overlap, with the farthest as near its rising `wanted` as can be."""
     packed = heights.cumsum() - heights / 2
-    return isotonic_regression(wanted - packed).x.clip(low, high - heights.sum()) + packed
+    pushed_up = np.maximum.accumulate(wanted - packed)
+    pushed_down = np.minimum.accumulate((wanted - packed)[::-1])[::-1]
+    return ((pushed_up + pushed_down) / 2).clip(low, high - heights.sum()) + packed
 
 
 def _grid(
@@ -302,7 +313,7 @@ def _grid(
         extent.apply(axes, with_numbers=not shared or place % columns == 0)
         _draw_curves(axes, panel, metric, max(3, round(2.4 * panel_width)))
         look = panel.lines[-1].look
-        named: Keywords = {"color": look.colour, "weight": look.font_weight} if shared else {}
+        named: Keywords = {"color": look.colour} if shared else {}
         _entitle(axes, title, **named)
         if panel.remark:
             corner: Keywords = {"y": 0.98, "va": "top"} if metric.sign > 0 else {"y": 0.05}
@@ -315,7 +326,6 @@ def _grid(
 def _entitle(axes: Axes, title: str, **how: object) -> None:
     above = ScaledTranslation(0, 0.055, axes.figure.dpi_scale_trans)
     axes.text(0, 1, title, transform=axes.transAxes + above, linespacing=1.0).set(**how)
-    axes.set_title("", y=1)  # A fixed place spares Matplotlib from measuring every tick for one.
 
 
 def _draw_curves(axes: Axes, panel: Panel, metric: Metric, ticks: int) -> None:

@@ -46,6 +46,7 @@ _SETTINGS: Keywords = {
     "axes.linewidth": 0.6,
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "axes.titley": 1.0,
     # Both come with Matplotlib. The first matches Times, and embeds several times faster.
     "font.family": ["STIXGeneral", "DejaVu Sans"],
     "font.size": TYPE_SIZE,
@@ -146,10 +147,6 @@ class Look(NamedTuple):
     def dots(self) -> Keywords:
         return self.line | {"marker": _MARKERS[self.position % len(_MARKERS)], "linestyle": "none"}
 
-    @property
-    def font_weight(self) -> str:
-        return "bold" if self.role is Role.FEATURED else "normal"
-
 
 class Canvas:
     """A figure with a legend above the drawing and notes below.
@@ -216,19 +213,16 @@ def line_height(size: float = TYPE_SIZE) -> float:
     return 1.15 * size / 72
 
 
-def text_width(texts: Collection[str], size: float = TYPE_SIZE, weight: str = "normal") -> float:
+def text_width(texts: Collection[str], size: float = TYPE_SIZE) -> float:
     """Of the widest line."""
     lines = (line for text in texts for line in text.splitlines())
-    return max((sum(_width(c, weight) for c in line) for line in lines), default=0) * size / 72
+    return max((sum(_width(c) for c in line) for line in lines), default=0) * size / 72
 
 
 @cache
-def _width(character: str, weight: str) -> float:
+def _width(character: str) -> float:
     """In ems. Measured between two others, as a space has no outline."""
-    font, measure = (
-        FontProperties(size=1, weight=weight),
-        text_to_path.get_text_width_height_descent,
-    )
+    font, measure = FontProperties(size=1), text_to_path.get_text_width_height_descent
     return measure(f"|{character}|", font, ismath=False)[0] - measure("||", font, ismath=False)[0]
 
 

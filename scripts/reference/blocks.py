@@ -62,4 +62,4 @@ def comparisons(study: Study, name: str, pairs: Sequence[tuple[str, str]]) -> Te
 
 def with_basis(study: Study, name: str, table: TextTable) -> TextTable:
     """One of the report's own tables, as a block."""
-    return replace(table, name=name, method=f"{table.method} {basis(study)}")
+    return replace(table, name=name, method=f"{table.title}. {table.method} {basis(study)}")

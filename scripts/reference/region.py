@@ -7,11 +7,10 @@ import numpy as np
 
 from agqbench.experiment.store import Results
 from agqbench.report import plots, savings_tables, tables
-from agqbench.report.figures import Figures
 from agqbench.report.metrics import METRICS
 from agqbench.report.savings import MATCHED_QUESTIONS
 from agqbench.report.study import Study
-from agqbench.report.style import Chart
+from agqbench.report.style import Chart, Look, Role
 from agqbench.report.table import TextTable
 from agqbench.report.wording import number, p_text
 from scripts.reference.blocks import basis
@@ -25,6 +24,12 @@ QUESTIONS = 25
 SAME_LEARNER = "region-us"
 SINGLE_LABELS = (SAME_LEARNER, "region-rows")
 EXPERTS = {"region": "exact", "region-fair": "fair", "region-biased": "biased"}
+HEADLINE_LOOKS = {
+    "region-fair": Look("region, fair expert", 2, Role.FEATURED),
+    "region-biased": Look("region, biased expert", 1, Role.LEAD),
+    "region-us": Look("single labels (region-us)", 0),
+    "region-rows": Look("single labels (region-rows)", 3),
+}
 Groups = Mapping[str, Study]
 
 
@@ -72,12 +77,10 @@ def headline(results: Results) -> Chart:
         study = _groups(results, families[family], "error")["untouched"]
         if not study.trials:
             continue
-        names = {"region-fair": "region, fair expert", "region-biased": "region, biased expert"}
-        names |= {each: f"single labels ({each})" for each in SINGLE_LABELS}
         lines = []
-        for strategy, name in names.items():
-            curves = [trials.curves[strategy].mean for trials in study.having(*names)]
-            mean, look = np.mean(curves, axis=0), Figures(study).look(strategy)._replace(name=name)
+        for strategy, look in HEADLINE_LOOKS.items():
+            curves = [trials.curves[strategy].mean for trials in study.having(*HEADLINE_LOOKS)]
+            mean = np.mean(curves, axis=0)
             lines.append(plots.Line(look, np.arange(len(mean)), mean, margin=np.zeros(len(mean))))
         panels.append(plots.Panel(f"{family}: the mean of {len(curves)} data sets", lines, None))
     notes = ["Held-out rows of data sets not used for tuning. Every expert is simulated."]

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -117,6 +118,25 @@ def test_latex_tables_compile(odd, tmp_path, packages):
         assert "Overfull \\hbox" not in run.stdout
 
 
+@needs("pdflatex")
+@needs("pdftotext")
+def test_two_experiments_share_a_paper_and_greek_prints(odd, tmp_path):
+    curves = {"a": {"pool": [[0.4, 0.3]], "θ=0.1": [[0.4, 0.2]]}}
+    build_report(write_store(tmp_path / "runs", curves, name="b_1"), out=tmp_path, size="3x2")
+    shutil.copy(odd[0] / "tables" / "means.tex", tmp_path / "other.tex")
+    page = (tmp_path / "report.tex").read_text(encoding="utf-8")
+    more = r"\input{other}See \ref{tab:b_1:means}.\end{document}"
+    (tmp_path / "paper.tex").write_text(page.replace(r"\end{document}", more), encoding="utf-8")
+    for _ in range(2):
+        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+        run = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+    assert run.returncode == 0, run.stdout[-2000:]
+    assert not re.search("multiply defined|undefined|Overfull", run.stdout)
+    text = subprocess.check_output(["pdftotext", tmp_path / "paper.pdf", "-"], encoding="utf-8")
+    assert "θ=0.1 had the lowest" in text
+    assert "U+03" not in text
+
+
 @needs("chromium")
 @pytest.mark.parametrize("width", [400, 1200])
 def test_the_page_in_a_browser(odd, tmp_path, width):
@@ -180,10 +200,39 @@ def test_the_command_reports_each_folder_and_goes_on_after_a_damaged_one(tmp_pat
     (tmp_path / "results" / "damaged" / "manifest.json").write_text("{")
     small_store(tmp_path / "results" / "good")
     (tmp_path / "results" / "reference").mkdir()
-    result = CliRunner().invoke(report_command, ["--until", "3", "--baseline", "agq"])
+    options = ["--until", "3", "--baseline", "agq", "--out", "paper"]
+    result = CliRunner().invoke(report_command, options)
     assert re.fullmatch("No report for .*damaged.*is damaged.*", str(result.exception))
     assert "of the row against agq" in result.output
-    assert set(pd.read_csv("results/good/summary.csv")["until"]) == {3}
+    assert set(pd.read_csv("paper/good/summary.csv")["until"]) == {3}
+
+
+def test_a_report_elsewhere_leaves_the_results_and_the_users_files_alone(tmp_path):
+    results, paper = small_store(tmp_path / "results"), tmp_path / "paper"
+    before = contents(results)
+    paper.mkdir()
+    (paper / "report.tex").write_text("mine")
+    with pytest.raises(AgqbenchError, match=r"report\.tex is not from an earlier report"):
+        build_report(results, out=paper)
+    assert contents(paper) == {paper / "report.tex": b"mine"}
+    (paper / "report.tex").rename(paper / "mine.tex")
+    for options in (["--all-tables"], []):
+        result = CliRunner().invoke(report_command, [str(results), "--out", str(paper), *options])
+        assert str(paper / "report.html") in result.output
+        assert (paper / "tables" / "trace-pool.csv").exists() == bool(options)
+    assert (contents(results), (paper / "mine.tex").read_text()) == (before, "mine")
+
+
+def test_the_terminal_report_fits_a_screen_and_the_tables_stay_few(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    curves = {f"number-{n}": falling(0.1 + n / 50, 2, 5, seed=n) for n in range(30)}
+    report = Report(Study(Store(write_store(tmp_path, {"a": curves})).read()))
+    show(report, Path("results"))
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) <= 24
+    assert max(map(len, lines)) <= 80
+    assert any(line.startswith(f"{report.study.lead} ") and "±" in line for line in lines)
+    assert len(report.main_tables) == 6
 
 
 def test_a_run_with_no_result_yet_gets_a_page_that_says_so(tmp_path):
@@ -209,5 +258,5 @@ def test_a_narrow_terminal_gets_wide_tables_in_parts(odd, monkeypatch, capsys):
     report = Report(Study(Store(odd[0]).read()))
     show(report, odd[0], every_table=True)
     output = Text.from_ansi(capsys.readouterr().out).plain
-    assert max(map(len, output.splitlines())) <= 70
+    assert max(map(len, output.splitlines()[:-1])) <= 70  # The last is a path, kept whole.
     assert all(cell.text in output for row in report.tables[0].cells for cell in row[1:])

@@ -28,8 +28,8 @@ def rows_of(study):
     return summary(Report(study)).set_index(["dataset", "strategy"])
 
 
-def text_of(study):
-    report = Report(study)
+def text_of(study, **options):
+    report = Report(study, **options)
     return "\n".join([*report.answer, *report.gaps, *(table.markdown() for table in report.tables)])
 
 
@@ -72,7 +72,7 @@ def test_until(tmp_path, until, last, queries):
     assert (row["until"], row["queries_to_target"]) == (last, queries)
 
 
-@pytest.mark.parametrize("metric", ["balanced-error", "AUC", "log_loss"])
+@pytest.mark.parametrize("metric", ["balanced-error", "AUC", "log_loss", "macro-f1", "mine:profit"])
 def test_metrics_that_move_with_the_error_give_its_verdicts(tmp_path, metric):
     curves = {"a": {"pool": falling(0.1), "agq": falling(0.3, seed=1)}}
     by_error = rows_of(study_of(tmp_path, curves)).loc["a", "agq"]
@@ -176,6 +176,7 @@ any_options = st.fixed_dictionaries({
     "until": st.sampled_from([None, 1, "target"]),
     "metric": st.sampled_from(["error", "auc"]),
     "baseline": st.sampled_from([None, "leaky"]),
+    "feature": st.sampled_from([None, "pool", "agq"]),
 })  # fmt: skip
 
 
@@ -184,7 +185,7 @@ any_options = st.fixed_dictionaries({
 def test_any_half_finished_run_reads_sensibly(tmp_path_factory, curves, options, ceiling, no_auc):
     folder = tmp_path_factory.mktemp("run")
     study = study_of(folder, curves, options, budget=5, ceiling=ceiling, undefined_auc=no_auc)
-    text = text_of(study)
+    text = text_of(study, at=[2], prices=Prices(1, 2, 0.1))
     assert not re.search(r"\b(nan|inf|None)\b", text)
     assert rows_of(study)[["mean_error", "queries_to_target", "reduction"]].notna().all(axis=None)
     lacks_a_repeat = any(None in runs for each in curves.values() for runs in each.values())
@@ -214,6 +215,7 @@ def test_choosing_strategies_and_the_baseline(tmp_path):
     [
         ({"baseline": "pol"}, "Did you mean 'pool'"),
         ({"strategies": ["agg"]}, "unknown strategy 'agg'"),
+        ({"feature": "agg"}, "unknown strategy 'agg'"),
         ({"metric": "f1"}, "unknown metric"),
         ({"alpha": 0.95}, "between 0 and 0.5"),
         ({"alpha": float("nan")}, "between 0 and 0.5"),
@@ -314,3 +316,59 @@ def test_wide_bands_end_where_the_metric_does(tmp_path, metric, is_bounded):
     (axes,) = Figures(study).grid().draw().axes
     assert (axes.get_ylim()[1] < 1.05) == is_bounded
     assert (axes.collections[0].get_paths()[0].vertices[:, 1].max() <= 1) == is_bounded
+
+
+def table_of(report, name):
+    table = next(table for table in report.tables if table.name == name)
+    return pd.DataFrame([[c.text for c in row] for row in table.cells], columns=table.header)
+
+
+def test_values_at_a_number_of_queries_with_their_deviation_and_their_own_test(tmp_path):
+    pool, agq = np.array(falling(0.1)), np.array(falling(0.5, seed=1))
+    agq[:, 20] = pool[:, 20] + 0.1
+    curves = {"a": {"pool": pool.tolist(), "agq": agq.tolist()}, "short": {"pool": [SLOW] * 6}}
+    report = Report(study_of(tmp_path, curves), at=[20, 0])
+    cell = f"{100 * agq[:, 20].mean():.1f} ± {100 * agq[:, 20].std(ddof=1):.1f}"
+    assert table_of(report, "at-20")["agq"].tolist() == [f"{cell} L"]
+    assert table_of(report, "overview")["At 20 queries"][1] == cell
+    scores = 100 * agq[:, 1:].mean(axis=1)
+    assert (
+        table_of(report, "means")["agq"][0] == f"{scores.mean():.1f} ± {scores.std(ddof=1):.1f} W"
+    )
+    rows = summary(report)
+    assert rows["at_20"].tolist() == pytest.approx([pool[:, 20].mean(), agq[:, 20].mean(), None])
+    assert rows["at_0_sd"][0] == pytest.approx(pool[:, 0].std(ddof=1))
+    with pytest.raises(AgqbenchError, match="from 0 to 50, not 51"):
+        Report(report.study, at=[51])
+
+
+def test_tables_are_from_the_side_of_the_featured_strategy(tmp_path):
+    curves = {"a": {"pool": [FLAT] * 2, "best": [FAST] * 2, "mine": [SLOW] * 2}}
+    study = study_of(tmp_path, curves, {"feature": "mine"})
+    report = Report(study)
+    assert report.answer[0] == "mine did better than pool. best had the lowest mean error."
+    overview = table_of(report, "overview").set_index("Strategy")
+    assert overview["w/t/l"][["pool", "best"]].tolist() == ["1/0/0", "0/0/1"]
+    assert overview["Difference"][["pool", "best"]].tolist() == ["-17.0", "+12.0"]
+    assert [cell[-1] for cell in table_of(report, "means").loc[0, ["pool", "best"]]] == ["W", "L"]
+    assert rows_of(study).loc["a", "best"]["outcome"] == "win"  # Still against the baseline.
+
+
+def test_a_featured_strategy_that_lost_is_said_to_have_lost(tmp_path):
+    study = study_of(tmp_path, {"a": {"pool": [FAST] * 2, "agq": [SLOW] * 2}}, {"feature": "agq"})
+    assert Report(study).answer[0].startswith("agq did worse than pool. The baseline, pool, had")
+
+
+def test_the_corrected_test_of_folds_takes_their_ratio(tmp_path):
+    curves = {"a": {"pool": falling(0.1), "agq": falling(0.11, seed=1)}}
+    row = rows_of(study_of(tmp_path, curves, folds=3)).loc["a", "agq"]
+    statistic = stats.t.isf(row["p_value"] / 2, 5) / np.sqrt(1 + 6 / 2)
+    assert row["corrected_p_value"] == pytest.approx(2 * stats.t.sf(statistic, 5))
+
+
+def test_a_users_metric_keeps_its_own_range_and_digits(tmp_path):
+    study = study_of(tmp_path, {"a": {"pool": [FLAT], "agq": [FAST]}}, {"metric": "profit"})
+    assert Report(study).answer[0].startswith("agq had the highest mean profit")
+    assert "was 900, against -2000 for pool" in Report(study).answer[1]
+    low, high = Figures(study).mean("mean").draw().axes[0].get_ylim()
+    assert low < -2000 < 1000 < high
