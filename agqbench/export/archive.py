@@ -48,9 +48,12 @@ class Arrays:
 
     def reals(self, name: str, *shape: int | None, low: float = -np.inf) -> Array:
         """Finite, and of this shape, where None is any length."""
-        array = self._take(name, shape, "f")
+        array = self._take(name, shape, "f").astype(np.float64, copy=False)
         require((np.isfinite(array) & (array >= low)).all(), f"{name} holds an impossible number")
         return array
+
+    def singles(self, name: str, *shape: int | None) -> Array:
+        return self.reals(name, *shape).astype(np.float32)
 
     def integers(self, name: str, *shape: int | None, low: int = 0, below: Any) -> Array:
         array = self._take(name, shape, "iub").astype(np.int64)

@@ -24,12 +24,9 @@ _FEWEST_NAMES = 10
 
 
 def refuse_outside_code(recipe: Recipe) -> None:
+    """By the names alone, before anything is imported."""
     if names := [name for name in recipe.imports if name not in STRATEGIES.values()]:
-        raise AgqbenchError(
-            f"a model of {listed(names)} cannot be exported. A model file is plain data and never "
-            "runs code, so it holds only agqbench's own strategies and learners. Use the journal "
-            "with `predict --trust-code`, or go on with a built-in strategy and learner."
-        )
+        raise _is_outside(listed(names))
 
 
 def to_model_file(
@@ -46,7 +43,9 @@ def to_model_file(
     _refuse_identifiers(table)
     learner = (strategy.inner if isinstance(strategy, Binned) else strategy).learner
     model = learner.model
-    (family,) = (name for name, each in FAMILIES.items() if type(model) is each.model_class)
+    family = next((name for name, own in FAMILIES.items() if type(model) is own.model_class), None)
+    if family is None:
+        raise _is_outside(learner.name(recipe.options))  # An estimator that was given as an object.
     columns = [
         _stored(table, seen, edges, recipe.binning) for seen in learner.task.table.attributes
     ]
@@ -66,6 +65,14 @@ def to_model_file(
         family=family,
     )
     return ModelFile(header, model)
+
+
+def _is_outside(name: str) -> AgqbenchError:
+    return AgqbenchError(
+        f"a model of {name} cannot be exported. A model file is plain data and never runs code, "
+        "so it holds only agqbench's own strategies and learners. Use the journal with "
+        "`predict --trust-code`, or go on with a built-in strategy and learner."
+    )
 
 
 def _stored(table: Table, seen: Attribute, edges: Edges, binning: Binning | None) -> StoredColumn:

@@ -5,18 +5,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agqbench.export.archive import Array, Arrays, require
+from agqbench.export.archive import Array, Arrays, Damage, require
 from agqbench.learners.c45.forest import Forest
 from agqbench.learners.c45.layout import LEAF, NODE, Trees
 from agqbench.learners.encoding import MOST_INDICATORS, Encoding, OneHot
 from agqbench.learners.gaussian import Gaussian
 from agqbench.learners.logistic import LogisticModel
 from agqbench.learners.models import ClassShares, Model
+from agqbench.learners.shares.bins import AttributeBins, Bins
+from agqbench.learners.shares.features import MOST_EFFECTS, Effects, Interactions
+from agqbench.learners.shares.predictor import ClassFit, SharePredictor
 from agqbench.learners.yes_no.bayes import ProbitModel
 from agqbench.support import limits
 from agqbench.support.arrays import Ints
 
 _MOST_COLUMNS = 5 * limits.COLUMNS
+_MOST_DIRECTIONS, _MOST_LANDMARKS, _MOST_IN_ALL = 64, 1_024, 16_384
+"""Far above what region fits. The last is landmarks times classes. They bound the work to load."""
 
 
 class Family(NamedTuple):
@@ -129,8 +134,67 @@ def _unpack_forest(arrays: Arrays, arities: Ints, classes: int) -> Model:
     nodes["first_child"][~is_leaf] = firsts
     nodes["threshold"][~is_leaf] = arrays.reals("thresholds", len(branches))
     probabilities[is_leaf] = leaves
-    scales = arrays.reals("scales", len(arities), low=1).astype(np.float64)
+    scales = arrays.reals("scales", len(arities), low=1)
     return Forest(Trees(arities, scales, roots, nodes, probabilities))
+
+
+def _pack_shares(model: SharePredictor) -> dict[str, Array]:
+    bins, tables = model.effects.bins.attributes, model.effects.tables
+    packed = {
+        "edge_counts": np.array([len(each.edges) for each in bins], dtype=np.int64),
+        "edges": np.concatenate([[], *(each.edges for each in bins)]),
+        "widths": np.array([table.shape[1] for table in tables], dtype=np.int64),
+        "effects": np.concatenate([[], *(table.ravel() for table in tables)], dtype=np.float32),
+        "directions": model.directions,
+        "landmarks": next(iter(model.fits.values())).interactions.landmarks,
+        "fitted": np.array([*model.fits]),
+    }
+    for code, (interactions, belief) in model.fits.items():
+        packed |= {
+            f"relevance_{code}": interactions.relevance,
+            f"mean_{code}": belief.mean.astype(np.float32),  # Prediction is in single precision.
+            f"base_{code}": np.atleast_2d(belief.base).astype(np.float32),
+            f"explained_{code}": belief.explained.astype(np.float32),
+        }
+    return packed
+
+
+def _unpack_effects(arrays: Arrays, arities: Ints) -> Effects:
+    counts = arrays.integers("edge_counts", len(arities), below=limits.CATEGORIES)
+    widths = arrays.integers("widths", len(arities), below=MOST_EFFECTS + 1)
+    require(widths.sum() <= MOST_EFFECTS, "it has too many effects")
+    sizes = (counts + 2) * widths
+    edges = np.split(arrays.reals("edges", counts.sum()), counts.cumsum())
+    tables = np.split(arrays.singles("effects", sizes.sum()), sizes.cumsum())
+    bins = [AttributeBins(edges[at], bool(arity)) for at, arity in enumerate(arities)]
+    shaped = [tables[at].reshape(own.size, widths[at]) for at, own in enumerate(bins)]
+    return Effects(Bins(bins), shaped)
+
+
+def _unpack_shares(arrays: Arrays, arities: Ints, classes: int) -> Model:
+    effects = _unpack_effects(arrays, arities)
+    count = len(effects.owners)
+    directions = arrays.singles("directions", count, None)
+    landmarks = arrays.singles("landmarks", None, count)
+    is_small = directions.shape[1] <= _MOST_DIRECTIONS and len(landmarks) <= _MOST_LANDMARKS
+    require(is_small and len(landmarks) * classes <= _MOST_IN_ALL, "it has too many features")
+    size = count + directions.shape[1] + len(landmarks) + 2
+    fitted = arrays.integers("fitted", 1 if classes == 2 else classes, below=classes).tolist()
+    require(classes == 2 or fitted == [*range(classes)], "a class has no model")
+    fits = {}
+    for code in fitted:
+        base = arrays.singles(f"base_{code}", None, size)
+        require(len(base) in (1, size), f"base_{code} has the wrong shape")
+        mean = arrays.singles(f"mean_{code}", size)
+        explained = arrays.singles(f"explained_{code}", None, size)
+        require(len(explained) <= size, f"explained_{code} has the wrong shape")
+        try:
+            interactions = Interactions(landmarks, arrays.reals(f"relevance_{code}", count, low=0))
+        except np.linalg.LinAlgError:
+            raise Damage("its landmarks have no kernel") from None
+        belief = Gaussian(mean, base[0] if len(base) == 1 else base, explained)
+        fits[code] = ClassFit(interactions, belief)
+    return SharePredictor(effects, directions, fits)
 
 
 FAMILIES = {
@@ -138,4 +202,5 @@ FAMILIES = {
     "logistic": Family(LogisticModel, _pack_logistic, _unpack_logistic),
     "probit": Family(ProbitModel, _pack_probit, _unpack_probit),
     "forest": Family(Forest, _pack_forest, _unpack_forest),
+    "shares": Family(SharePredictor, _pack_shares, _unpack_shares),
 }

@@ -37,7 +37,8 @@ class ModelFile:
             text, arrays = read_archive(path)
             header = _parsed(text, path)
             arities = np.array([column.arity for column in header.columns], dtype=np.int64)
-            model = FAMILIES[header.family].unpack(arrays, arities, len(header.classes))
+            with np.errstate(all="ignore"), one_thread():
+                model = FAMILIES[header.family].unpack(arrays, arities, len(header.classes))
         except Damage as damage:
             raise AgqbenchError(
                 f"{path} is damaged ({damage!s:.200}). Copy or export it again."

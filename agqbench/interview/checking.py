@@ -61,6 +61,11 @@ def check_report(learner: ActiveLearner) -> list[str]:
     """What the check rows say, in sentences. Empty if there are none."""
     scores = check_scores(learner)
     lines = scores.sentences("the check rows") if scores else []
+    if scores and scores.is_weighted:
+        lines.append(
+            "A missed case of a rare class is seldom drawn, so its recall has a wide interval and "
+            "is more often too high than too low."
+        )
     skipped = sum(step.answer is None for step in learner.checks)
     if skipped:
         lines.append(

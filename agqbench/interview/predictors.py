@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from agqbench.data.column import Column
 from agqbench.data.labels import UNKNOWN
@@ -72,11 +74,11 @@ class FilePredictor(Predictor):
     def report(self, results: Predictions) -> Iterator[str]:
         if len(rows := np.flatnonzero(results.truth != UNKNOWN)):
             taught = counted(self._file.header.taught_rows, "labelled row")
-            yield from results.scores(rows).sentences("labelled rows that it may have learned from")
             yield (
-                "This is a test only if none of these rows was in the interview, which learned "
-                f"from {taught}. A model file holds no row, so it cannot tell. The journal can."
+                "What follows is a test only if none of these rows was in the interview, which "
+                f"learned from {taught}. A model file holds no row, so only the journal can tell."
             )
+            yield from results.scores(rows).sentences("labelled rows that it may have learned from")
 
 
 class JournalPredictor(Predictor):
@@ -101,13 +103,18 @@ class JournalPredictor(Predictor):
         """The table's own, or else what the interview knows of the same case."""
         if UNKNOWN not in results.truth:
             return results.truth
-        cases = same_cases(self._task, results.table.values, self._ids(results.raw))
-        from_interview = np.append(self._labels(), UNKNOWN)[cases]
+        raw, values, rows = results.raw, results.table.values, np.arange(len(results.truth))
+        for name, column in self._id_columns(raw).items():  # Most of a new table drops out here.
+            known_ids = pa.array(self._task.identifiers[name], pa.large_string())
+            rows = rows[np.asarray(pc.is_in(column.text.fill_null(""), known_ids))[rows]]
+        from_interview = np.full(len(values), UNKNOWN)
+        cases = same_cases(self._task, _taken(values, rows), self._ids(raw, rows))
+        from_interview[rows] = np.append(self._labels(), UNKNOWN)[cases]
         return np.where(results.truth == UNKNOWN, from_interview, results.truth)
 
     def report(self, results: Predictions) -> Iterator[str]:
         rows = np.flatnonzero(results.truth != UNKNOWN)
-        values, ids = results.table.values[rows], self._ids(results.raw, rows)
+        values, ids = _taken(results.table.values, rows), self._ids(results.raw, rows)
         levels = familiarity(self._task, taught_rows(self._learner), values, ids)
         new, seen, taught = (rows[levels == level] for level in Familiarity)
         if len(new):
@@ -136,12 +143,17 @@ class JournalPredictor(Predictor):
                 labels[row] = first
         return labels
 
-    def _ids(self, raw: RawTable, rows: Ints | None = None) -> Mapping[str, Sequence[str]]:
-        return {
-            name: Column(raw, found).as_ids(rows)
-            for name in self._task.identifiers
-            if (found := find_column(name, raw.names))
-        }
+    def _id_columns(self, raw: RawTable) -> dict[str, Column]:
+        found = {name: find_column(name, raw.names) for name in self._task.identifiers}
+        return {name: Column(raw, spelled) for name, spelled in found.items() if spelled}
+
+    def _ids(self, raw: RawTable, rows: Ints) -> dict[str, list[str]]:
+        return {name: column.as_ids(rows) for name, column in self._id_columns(raw).items()}
+
+
+def _taken(values: Floats, rows: Ints) -> Floats:
+    """Without a copy, if the rows are all of them."""
+    return values if len(rows) == len(values) else values[rows]
 
 
 def _sure_class(answer: Answer, classes: Sequence[str]) -> int:

@@ -46,10 +46,10 @@ class Rule(NamedTuple):
 
     @property
     def extent(self) -> str:
-        share = (
-            percent(self.share) if min(self.share, 1 - self.share) < 0.01 else f"{self.share:.0%}"
-        )
-        return f"{percent(self.covers)} of rows, about {share} of them {self.label}"
+        share = f"about {self.share:.0%}"
+        if not 0.01 <= self.share <= 0.99:
+            share = "under 1%" if self.share < 0.5 else "over 99%"
+        return f"{percent(self.covers)} of rows, {share} of them {self.label}"
 
     def __str__(self) -> str:
         return f"{self.label} {self.when}  ({self.extent})"

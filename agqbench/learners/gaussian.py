@@ -50,6 +50,11 @@ class Gaussian:
         mean = self.mean + (whiten @ surprise) @ explained
         return Gaussian(mean, self.base, np.concatenate([self.explained, explained]))
 
+    def pooled(self) -> "Gaussian":
+        """The same belief. But no row of `explained` mirrors one observation any more: its
+        triangular factor holds nothing but the covariance."""
+        return Gaussian(self.mean, self.base, np.asarray(np.linalg.qr(self.explained, mode="r")))
+
     def times(self, directions: Reals) -> Reals:
         """`directions @ covariance`."""
         base, explained = self._in_precision_of(directions)

@@ -14,6 +14,7 @@ from agqbench.data.task import Task
 from agqbench.support.arrays import Bools, Floats, Ints
 
 _NO_SUCH_VALUE = -np.inf
+_CELLS_AT_ONCE = 16_384
 _BY_CHANCE, _MUCH_THE_SAME = 0.01, 0.9
 """Shares of the rows: that repeat another, and that two tables have in common."""
 
@@ -133,11 +134,16 @@ def _encode(value: str | float | None, attribute: Attribute) -> float:
 
 
 def _digests(values: Floats) -> Ints:
-    if not values.size:
-        return np.zeros(len(values), dtype=np.uint64)
-    one_gap_and_zero = np.where(np.isnan(values), np.inf, values + 0.0)
-    columns = pd.DataFrame(one_gap_and_zero, copy=False)
-    return pd.util.hash_pandas_object(columns, index=False).to_numpy()
+    """Worked out in pieces that fit the processor's cache."""
+    digests, width = np.empty(len(values), np.uint64), values.shape[1]
+    factors = pd.util.hash_array(np.arange(1, width + 1)) | np.uint64(1)
+    step = _CELLS_AT_ONCE // (width + 1) + 1
+    for start in range(0, len(values), step):
+        cells = values[start : start + step] + 0.0  # One zero, and below one gap.
+        cells[np.isnan(cells)] = np.inf
+        hashed = pd.util.hash_array(cells.ravel()).reshape(cells.shape)
+        digests[start : start + step] = hashed @ factors
+    return digests
 
 
 def _id_digests(ids: Mapping[str, Sequence[str]]) -> Ints:

@@ -18,6 +18,7 @@ X, Y = patients(80)
 LEARNERS = {
     "forest": {"strategy": "pool", "learner": {"use": "bagged-c45", "n_estimators": 3}, "bins": 3},
     "logistic": {"strategy": "al-us"},
+    "shares": {"strategy": "region"},
     "probit": {"strategy": "al-gqa-bayes"},
 }
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.inspection import permutation_importance
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
@@ -49,9 +50,7 @@ def same(path):
 
 
 @pytest.mark.parametrize("bins", [{}, {"bins": 60}])
-@pytest.mark.parametrize(
-    "strategy", [name for name in STRATEGIES if name != "agq-opt" and "region" not in name]
-)
+@pytest.mark.parametrize("strategy", [name for name in STRATEGIES if name != "agq-opt"])
 def test_every_strategy_keeps_its_probabilities(same, strategy, bins):
     if strategy == "activeml":
         pytest.importorskip("skactiveml")
@@ -61,6 +60,8 @@ def test_every_strategy_keeps_its_probabilities(same, strategy, bins):
 @pytest.mark.parametrize(
     ("strategy", "options"),
     [
+        ("region", {}),
+        ("region", {"positive": "well"}),
         ("pool", {}),
         ("pool", {"learner": "logistic"}),
         ("pool", {"learner": "logistic", "classes": ["unseen"]}),
@@ -72,18 +73,23 @@ def test_three_classes(same, strategy, options):
     same(taught(strategy, *patients(classes=3), **options))
 
 
+def test_region_with_many_labels_or_no_useful_column(same):
+    same(taught("region", *patients(600), known=550, answers=1))
+    same(taught("region", X[["age"]].assign(age=1.0), answers=0))
+
+
 @pytest.mark.parametrize("positive", ["ill", "well"])
 def test_a_threshold_decides_as_before(same, positive):
     model = same(taught("al-us", threshold=0.15, positive=positive))
     assert (model.predict(NEW) != model.classes_[model.predict_proba(NEW).argmax(axis=1)]).any()
 
 
-@pytest.mark.parametrize("strategy", ["pool", "al-us"])
+@pytest.mark.parametrize("strategy", ["region", "pool", "al-us"])
 def test_a_model_of_one_label(same, strategy):
     same(taught(strategy, known=1, answers=0, classes=["ill", "well"]))
 
 
-@pytest.mark.parametrize("strategy", ["al-us"])
+@pytest.mark.parametrize("strategy", ["region", "al-us"])
 @pytest.mark.parametrize("bins", [{}, {"bins": 4}])
 def test_dates_and_many_categories(same, strategy, bins):
     def dated(X):
@@ -91,7 +97,7 @@ def test_dates_and_many_categories(same, strategy, bins):
         return X.assign(age=days, ward=[f"w{row % 125}" for row in range(len(X))])
 
     X, y = patients(400)
-    same(taught(strategy, dated(X), y, answers=0, **bins), dated(NEW))
+    same(taught(strategy, dated(X), y, **bins), dated(NEW))
 
 
 @pytest.mark.parametrize("values", [(0, 1), (False, True), (2.5, 7)])
@@ -121,7 +127,7 @@ def test_scikit_learn_takes_it_for_a_fitted_classifier(same):
     assert model.feature_names_in_[importances.argmax()] == "age"
 
 
-@pytest.mark.parametrize("strategy", ["al-us", "al-gqa-bayes"])
+@pytest.mark.parametrize("strategy", ["region", "al-us", "al-gqa-bayes"])
 def test_the_file_holds_no_id_and_no_cell(path, strategy):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(len(Y), 3)), [f"case-{row}" for row in Y.index])
@@ -153,6 +159,8 @@ def test_outside_code_is_refused_but_our_own_class_is_not(same, path):
         taught(First).export(path)
     with pytest.raises(AgqbenchError, match="GaussianNB cannot be exported"):
         taught("pool", learner="sklearn.naive_bayes:GaussianNB").export(path)
+    with pytest.raises(AgqbenchError, match=r"GaussianNB.* cannot be exported"):
+        taught("pool", learner=GaussianNB()).export(path)
     assert not path.exists()
     same(taught(Pool))
 

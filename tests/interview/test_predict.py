@@ -224,7 +224,7 @@ def test_a_model_file_predicts_alike_and_does_not_claim_a_test(predict, journal)
     journal.unlink()
     from_file = run("predict", "model.agq", "new.csv", "--out", "other.csv")
     assert Path("other.csv").read_bytes() == Path("out.csv").read_bytes()
-    assert from_file.splitlines()[2:6] == from_journal.splitlines()[2:6]
+    assert from_file.splitlines()[3:7] == from_journal.splitlines()[2:6]
     assert "Recall of ill" in from_file
     assert "never saw" not in from_file
     assert "may have learned from" in from_file

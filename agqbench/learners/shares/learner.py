@@ -122,7 +122,7 @@ class ShareLearner(Learner):
     @property
     def model(self) -> SharePredictor:
         fits = {
-            code: ClassFit(model.interactions, model.posterior)
+            code: ClassFit(model.interactions, model.posterior.pooled())
             for code, model in self.models.items()
         }
         return SharePredictor(self.effects, self._basis.directions, fits)
