@@ -20,6 +20,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 from agqbench.support.errors import notify
 from agqbench.support.files import cache_dir
@@ -31,7 +33,39 @@ _QUIET_SECONDS = 60
 # Kernels work in arrays that their callers own. Without numba's reference counting (_nrt) they
 # cannot allocate, but they compile and run several times faster.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-SUBKERNEL_OPTIONS: Any = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+
+
+class _Source(JITCodeLibrary):
+    """LLVM code that is only ever linked into a kernel, and optimized as a part of that."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _SubkernelCompiler(Compiler):
+    """numba would make machine code of each function, and again within each of its callers."""
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        state = self.state
+        state.flags.no_compile = True
+        state.library = _Source(state.targetctx.codegen(), function.__qualname__)
+        # Callers find a function by its entry point: any built-in that is unique. None calls it.
+        result = super().compile_extra(function)._replace(entry_point=object().__sizeof__)
+        state.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        return result
+
+
+SUBKERNEL_OPTIONS: Any = _OPTIONS | {
+    "no_cpython_wrapper": True,
+    "forceinline": True,
+    "pipeline_class": _SubkernelCompiler,
+}
 
 
 def kernel(function: Function, build: str = "") -> Function:
@@ -40,7 +74,7 @@ def kernel(function: Function, build: str = "") -> Function:
     Call it with one set of types, or name a `build` for each: processes that compile different
     types into one cache at the same moment could overwrite each other.
     """
-    compiled: Any = numba.njit(**_OPTIONS)(function)
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     folder = _cache_root() / _kernel_digest(Path(inspect.getfile(function)).parent) / build
     users_choice, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
     with suppress(RuntimeError, OSError):  # Nowhere to write: every process compiles for itself.
@@ -54,6 +88,11 @@ def kernel(function: Function, build: str = "") -> Function:
 def subkernel(function: Function) -> Function:
     """Compile a function that only kernels call, into its callers."""
     return cast(Function, numba.njit(**SUBKERNEL_OPTIONS)(function))
+
+
+def thread_limit() -> int:
+    """The cores that this process may use, or NUMBA_NUM_THREADS, which joblib sets for a worker."""
+    return int(_CONFIG.NUMBA_NUM_THREADS)
 
 
 class _Cache(FunctionCache):
