@@ -3,72 +3,123 @@
 import numpy as np
 
 from agqbench.learners.c45.bits import unsigned
-from agqbench.learners.c45.layout import EPSILON, LANES, Training, count_of
-from agqbench.learners.c45.numeric_splits import LEAST_GAP
+from agqbench.learners.c45.cuts import LEAST_GAP
+from agqbench.learners.c45.layout import EPSILON, LANES, PADDING, Training
+from agqbench.learners.c45.units import magnification
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import kernel
 
 _MANY_CATEGORIES_PER_ROW = 0.3
+_FEW_RANKS = 512
 
 
-def prepare(values: Floats, arities: Ints, labels: Ints, n_classes: int, size: float) -> Training:
-    """`size` is the number of rows that a tree is trained on."""
+def prepare(
+    values: Floats, arities: Ints, labels: Ints, n_classes: int, size: float, is_whole: bool
+) -> tuple[Training, Floats]:
+    """The rows, and the scale of each attribute.
+
+    `size` is the number of rows that a tree is trained on. `is_whole` is for the build that counts
+    in integers.
+    """
     rows, attributes = values.shape
-    is_nominal = arities > 0
-    nominal, numeric = is_nominal.nonzero()[0], (~is_nominal).nonzero()[0]
-    widths = (arities + 1) * is_nominal * n_classes
+    is_nominal, columns = arities > 0, values.T.copy()
+    numeric = (~is_nominal).nonzero()[0]
+    bins, levels = np.empty((attributes, rows), np.uint32), np.empty((attributes, rows))
+    missing_bin = arities.astype(np.uint64)
+    has_missing, has_close_levels = np.zeros((2, attributes), np.uint8)
+    orders = columns[numeric].argsort(axis=1)
+    _assign_bins(columns, orders, bins, levels, missing_bin, has_missing, has_close_levels)
+    scales = np.ones(attributes)
+    for attribute in has_close_levels.nonzero()[0]:
+        own = levels[attribute, : missing_bin[attribute]]
+        scales[attribute] = magnification(own)
+        own *= scales[attribute]
+
+    has_cells = is_nominal | (missing_bin <= _FEW_RANKS * is_whole)
+    widths = (missing_bin + has_missing) * has_cells * unsigned(n_classes)
+    first_cell, labels = widths.cumsum() - widths, labels.astype(np.uint32)
+    cells = (bins[has_cells] * n_classes + labels).T + first_cell[has_cells].astype(np.uint32)
+    lane_size = (rows // 64 + 1) * 64
     has_many = arities >= _MANY_CATEGORIES_PER_ROW * size
     counts = np.arange(rows + 1.0)
     training = Training(
-        labels=labels.astype(np.uint32),
-        n_classes=n_classes,
+        labels=labels,
+        n_classes=None if is_whole else n_classes,
         arities=arities,
-        numeric=numeric.astype(np.uint64),
-        nominal=nominal.astype(np.uint64),
-        is_complete=not np.isnan(values).any(),
-        has_missing=np.zeros(attributes, np.uint8),
-        has_close_levels=np.zeros(attributes, np.uint8),
-        bins=np.empty((attributes, rows), np.uint32),
-        ranks=np.zeros((-(-len(numeric) // LANES), rows, LANES), np.uint32),
-        missing_bin=arities.astype(np.uint64),
-        levels=np.empty((attributes, rows)),
-        cells=np.empty((rows, len(nominal)), np.uint32),
-        first_cell=(widths.cumsum() - widths).astype(np.uint64),
+        nominal=is_nominal.nonzero()[0].astype(np.uint64),
+        numeric=numeric[has_cells[numeric].argsort(kind="stable")].astype(np.uint64),
+        in_lanes=attributes - cells.shape[1],
+        is_complete=not has_missing.any(),
+        has_missing=has_missing,
+        has_close_levels=has_close_levels,
+        bins=bins,
+        missing_bin=missing_bin,
+        levels=levels,
+        cells=np.ascontiguousarray(cells),
+        first_cell=first_cell,
+        n_cells=int(widths.sum()),
+        places=_places(bins[~has_cells], lane_size),
+        lane_size=lane_size,
         in_mean_gain=(~has_many | has_many.all()).astype(np.int64),
-        # Each side of a two-way split weighs at least 2, so one error cannot become a majority.
-        harmless_errors=1.0 if arities.max(initial=0) <= 2 else EPSILON,
+        # With whole weights, two leaves cost more than the one error that they could mend. So they
+        # do in any case if splits are two-way, as each side weighs at least 2.
+        harmless_errors=1.0 if is_whole or arities.max(initial=0) <= 2 else EPSILON,
+        is_twin=_twins(bins, labels),
         xlogx=counts * np.log2(np.maximum(counts, 1)),
     )
-    columns = values.T.copy()
-    _assign_bins(columns, columns[numeric].argsort(axis=1), training)
-    return training
+    return training, scales
+
+
+def _twins(bins: Ints, labels: Ints) -> Ints:
+    """An answer that is a share gives such pairs. Of two classes, no row is in two of them."""
+    in_order = labels[1:] > labels[:-1]
+    is_twin = np.zeros(len(labels), np.uint8)
+    is_twin[1:] = (bins[:, 1:] == bins[:, :-1]).all(axis=0) & in_order
+    return is_twin if is_twin.any() else is_twin[:0]
+
+
+def _places(ranks: Ints, lane_size: int) -> Ints:
+    """The last group is padded with places past the lanes, which are never read."""
+    attributes, rows = ranks.shape
+    groups = -(-attributes // LANES)
+    places = np.empty((groups * LANES, rows), np.uint32)
+    if groups:
+        places[:attributes] = ranks + (np.arange(attributes) % LANES * lane_size)[:, np.newaxis]
+        places[attributes:] = LANES * lane_size + np.arange(rows) % PADDING
+    return places.reshape(groups, LANES, rows).transpose(0, 2, 1).reshape(groups, rows * LANES)
 
 
 @kernel
-def _assign_bins(columns: Floats, numeric_orders: Ints, data: Training) -> None:
-    for at in range(len(data.nominal)):
-        attribute = data.nominal[at]
-        for row in range(columns.shape[1]):
-            value = columns[attribute, row]
-            category = data.arities[attribute] if np.isnan(value) else int(value)
-            data.bins[attribute, row] = category
-            data.has_missing[attribute] |= np.isnan(value)
-            cell = unsigned(category) * count_of(data.n_classes) + data.labels[row]
-            data.cells[row, at] = data.first_cell[attribute] + cell
-    for at in range(len(data.numeric)):
-        attribute = data.numeric[at]
-        levels, ranks = data.levels[attribute], 0
-        for row in numeric_orders[at]:
-            value = columns[attribute, row]
+def _assign_bins(
+    columns: Floats,
+    numeric_orders: Ints,
+    bins: Ints,
+    levels: Floats,
+    missing_bin: Ints,
+    has_missing: Ints,
+    has_close_levels: Ints,
+) -> None:
+    """`missing_bin` starts as the arities."""
+    numeric = 0
+    for attribute in range(len(columns)):
+        column = columns[attribute]
+        if missing_bin[attribute]:
+            for row in range(len(column)):
+                is_missing = np.isnan(column[row])
+                bins[attribute, row] = missing_bin[attribute] if is_missing else column[row]
+                has_missing[attribute] |= is_missing
+            continue
+        own, ranks = levels[attribute], 0
+        for row in numeric_orders[numeric]:
+            value = column[row]
             if np.isnan(value):  # These sort last, so the ranks are complete by now.
-                data.bins[attribute, row], data.has_missing[attribute] = ranks, True
+                bins[attribute, row], has_missing[attribute] = ranks, True
                 continue
-            if ranks == 0 or value != levels[ranks - 1]:
-                if ranks and not levels[ranks - 1] + LEAST_GAP < value:
-                    data.has_close_levels[attribute] = True
-                levels[ranks] = value
+            if ranks == 0 or value != own[ranks - 1]:
+                if ranks and not own[ranks - 1] + LEAST_GAP < value:
+                    has_close_levels[attribute] = True
+                own[ranks] = value
                 ranks += 1
-            data.bins[attribute, row] = ranks - 1
-        data.missing_bin[attribute] = ranks
-        for row in range(columns.shape[1]):
-            data.ranks[at // LANES, row, at % LANES] = data.bins[attribute, row]
+            bins[attribute, row] = ranks - 1
+        missing_bin[attribute] = ranks
+        numeric += 1

@@ -48,13 +48,35 @@ def bit(position: Any) -> Any:
     return ONE << (position & (WORD - ONE))
 
 
-def by_weight_type(for_integers: Callable[[Any, Any], Any]) -> Callable[[Function], Function]:
+def _nonzero_items(bits: int) -> Any:
+    """Compiles to a few vector instructions."""
+
+    def typed(context: Any, array: Any, start: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            first = context.make_array(array)(context, builder, arguments[0]).data
+            zeros = ir.Constant(ir.VectorType(ir.IntType(bits), 64), None)
+            items = builder.bitcast(builder.gep(first, [arguments[1]]), zeros.type.as_pointer())
+            is_set = builder.icmp_unsigned("!=", builder.load(items, align=1), zeros)
+            return builder.bitcast(is_set, ir.IntType(64))
+
+        return types.uint64(array, types.uint64), emit
+
+    return _intrinsic(typed)
+
+
+set_flags = _nonzero_items(8)
+"""For 64 bytes from `array[start]` on: a bit for each that is not zero."""
+filled_pairs = _nonzero_items(64)
+"""The same for 64 pairs of 32-bit counts."""
+
+
+def by_weight_type(for_integers: Callable[..., Any]) -> Callable[[Function], Function]:
     """Compile a function, but `for_integers` instead where its last argument is an integer."""
 
     def register(for_fractions: Any) -> Any:
         @overload(for_fractions, jit_options=SUBKERNEL_OPTIONS, strict=False)
-        def choose(first: Any, weight: Any) -> Any:
-            return for_integers if isinstance(weight, types.Integer) else for_fractions
+        def choose(*arguments: Any) -> Any:
+            return for_integers if isinstance(arguments[-1], types.Integer) else for_fractions
 
         return for_fractions
 

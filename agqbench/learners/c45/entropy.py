@@ -15,7 +15,7 @@ INVALID = -1.0
 @by_weight_type(lambda table, weight: table[unsigned(weight)])
 def xlogx(table: Floats, weight: Any) -> float:
     whole = int(weight)
-    if whole == weight and 0 <= whole < len(table):
+    if weight <= whole and unsigned(whole) < unsigned(len(table)):
         return table[unsigned(whole)]
     return weight * math.log2(weight) if weight >= EPSILON else 0.0
 
@@ -24,6 +24,12 @@ def xlogx(table: Floats, weight: Any) -> float:
 def reaching(least: float, weight: Any) -> Any:
     """The lowest value, of the type of `weight`, that counts as reaching `least`."""
     return least - EPSILON
+
+
+@by_weight_type(lambda weight: True)
+def is_whole(weight: Any) -> bool:
+    """Whether this build counts in integers. It then has two classes and no missing values."""
+    return False
 
 
 @subkernel
@@ -48,5 +54,10 @@ def rate(
     data: Training, split: Records, gain: float, branch_terms: float, known: Any, weight: Any
 ) -> None:
     # Missing values count as one more branch.
-    spread = xlogx(data.xlogx, weight) - branch_terms - xlogx(data.xlogx, weight - known)
-    split.gain, split.ratio = gain, gain * weight / max(spread, EPSILON)
+    split.spread = xlogx(data.xlogx, weight) - branch_terms - xlogx(data.xlogx, weight - known)
+    split.gain = gain
+
+
+@subkernel
+def both_sides(data: Training, left: Any, total: Any) -> float:
+    return xlogx(data.xlogx, left) + xlogx(data.xlogx, total - left)

@@ -1,5 +1,8 @@
 """Trees grown and pruned in one depth-first walk, a whole forest in one compiled call."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -7,7 +10,7 @@ import numpy as np
 from agqbench.learners.c45.binning import prepare
 from agqbench.learners.c45.bits import ONE, ZERO, signed
 from agqbench.learners.c45.bootstrap import Urn, draw_bag, make_urn
-from agqbench.learners.c45.entropy import LEAST_BRANCH_WEIGHT
+from agqbench.learners.c45.entropy import LEAST_BRANCH_WEIGHT, is_whole
 from agqbench.learners.c45.layout import (
     CUT,
     DRAFT_NODE,
@@ -17,8 +20,10 @@ from agqbench.learners.c45.layout import (
     LEAF,
     NODE,
     NONE,
+    PADDING,
     SPLIT,
     USAGE,
+    Records,
     Training,
     Trees,
     Weights,
@@ -28,9 +33,12 @@ from agqbench.learners.c45.layout import (
 from agqbench.learners.c45.pruning import leaf_cost, prune
 from agqbench.learners.c45.routing import add_counts, distribute, next_child
 from agqbench.learners.c45.splits import choose_split
-from agqbench.learners.c45.units import magnification
 from agqbench.support.arrays import Floats, Ints
-from agqbench.support.compiled import kernel, subkernel
+from agqbench.support.compiled import kernel, subkernel, thread_limit
+
+_LEAST_CELLS_FOR_THREADS = 20_000_000  # Over all trees: about a tenth of a second's work.
+_MOST_THREADS = 8  # Each has a workspace of its own.
+_FEW_ERRORS = 8  # With more, some are hardly ever without a twin, and looking is a waste.
 
 
 def grow_trees(
@@ -47,62 +55,65 @@ def grow_trees(
     # A row of weight 3 stands for three rows; a lighter row is still a row.
     size = len(values) if is_bagged else np.maximum(weights, weights > 0).sum()
     n_classes = max(n_classes, 2)
-    data, urn = prepare(values, arities, labels, n_classes, size), make_urn(weights)
-    scales = np.ones(len(arities))
-    for attribute in data.has_close_levels.nonzero()[0]:
-        levels = data.levels[attribute, : data.missing_bin[attribute]]
-        scales[attribute] = magnification(levels)
-        levels *= scales[attribute]
     # Two classes and whole weights have a build of their own, which counts in integers.
-    is_simple = n_classes == 2 and data.is_complete and (is_bagged or (weights == 1).all())
-    grow, weight = (_grow_simple, np.int32) if is_simple else (_grow_general, np.float64)
-    data = data._replace(n_classes=None) if is_simple else data
-    room = 2 * len(values) + int(arities.sum())
-    batches: list[Trees] = []
+    is_whole = n_classes == 2 and (is_bagged or (weights == 1).all()) and not np.isnan(values).any()
+    data, scales = prepare(values, arities, labels, n_classes, size, bool(is_whole))
+    urn = make_urn(weights)
+
+    def grow(seeds: Ints) -> list[Trees]:
+        return list(_batches(data, scales, urn, seeds, is_bagged, weights))
+
+    threads = min(thread_limit(), _MOST_THREADS, len(seeds))
+    if threads == 1 or values.size * len(seeds) < _LEAST_CELLS_FOR_THREADS:
+        return _joined(grow(seeds))
+    # A tree depends on its seed alone, so the forest is the same with any number of threads.
+    with ThreadPoolExecutor(threads) as pool:
+        return _joined([*chain.from_iterable(pool.map(grow, np.array_split(seeds, threads)))])
+
+
+def _batches(
+    data: Training, scales: Floats, urn: Urn, seeds: Ints, is_bagged: bool, weights: Floats
+) -> Iterator[Trees]:
+    """Kernels cannot allocate, so each call grows as many trees as there is room for."""
+    grow, weight = (_grow_general, np.float64) if data.n_classes else (_grow_whole, np.int32)
+    arities, n_classes = data.arities, data.n_classes or 2
+    room = 2 * len(weights) + int(arities.sum())
     while len(seeds):
         work = _allocate(data, n_classes, weight, room)
         capacity = room + len(seeds) * min(room // 8 + 16, 4096)
-        trees = Trees(
-            arities,
-            scales,
-            np.empty(len(seeds) + 1, np.int64),
-            np.empty(capacity, NODE),
-            np.empty((capacity, n_classes)),
-        )
+        roots, nodes = np.empty(len(seeds) + 1, np.int64), np.empty(capacity, NODE)
+        trees = Trees(arities, scales, roots, nodes, np.empty((capacity, n_classes)))
         grown = grow(data, work, urn, seeds, is_bagged, weights.astype(weight), trees)
-        end = trees.roots[grown]
-        batches.append(
-            Trees(
-                arities, scales, trees.roots[:grown], trees.nodes[:end], trees.probabilities[:end]
-            )
-        )
+        end = roots[grown]
+        yield Trees(arities, scales, roots[:grown], nodes[:end], trees.probabilities[:end])
         seeds = seeds[grown:]
         room *= 2 if work.usage[0]["overflowed"] else 1
-    return batches[0] if len(batches) == 1 else _joined(batches)
 
 
 def _allocate(data: Training, n_classes: int, weight: Any, room: int) -> Workspace:
     attributes, rows = data.bins.shape
-    words = rows // 64 + 1
-    cells = (int(data.arities.sum()) + attributes) * n_classes
+    places = LANES * data.lane_size + PADDING
     return Workspace(
         usage=np.zeros(1, USAGE),
         nodes=np.empty(room, DRAFT_NODE),
         counts=np.empty((room, n_classes), weight),
         entries=np.empty(2 * room, ENTRY[weight]),
         spare_entries=np.empty(rows, ENTRY[weight]),
-        splits=np.empty(attributes, SPLIT),
-        cuts=np.empty(rows, CUT[weight]),
-        by_category=np.zeros(cells, weight),
-        by_rank=np.zeros((LANES, (rows + 1) * n_classes), weight),
-        occupied=np.zeros((LANES, words), np.uint64),
-        in_tree=np.empty((attributes, words), np.uint64),
+        splits=np.zeros(attributes, SPLIT),
+        cuts=np.empty(rows + 1, CUT[weight]),
+        by_bin=np.zeros(data.n_cells + 2 * 64, weight),  # It is read 64 pairs at a time.
+        by_rank=np.zeros(places * n_classes, weight),
+        occupied=np.zeros(places, np.uint8),
+        sides=np.empty((3, rows + 1)),
+        in_tree=np.empty((attributes, data.lane_size // 64), np.uint64),
         known=np.empty(n_classes, weight),
         left=np.empty(n_classes, weight),
     )
 
 
 def _joined(batches: list[Trees]) -> Trees:
+    if len(batches) == 1:
+        return batches[0]
     offset = 0
     for batch in batches:
         batch.roots[:] += offset
@@ -127,7 +138,7 @@ def _grow_until_full(
         if is_bagged:
             draw_bag(urn, seeds[tree], weights)
         _plant_root(data, work, weights)
-        _grow_and_prune(data, work)
+        _grow_and_prune(data, work, weights)
         usage = work.usage[0]
         if usage.overflowed or trees.roots[tree] + usage.nodes > len(trees.nodes):
             return tree
@@ -135,7 +146,7 @@ def _grow_until_full(
     return len(seeds)
 
 
-_grow_simple = kernel(_grow_until_full, "simple")
+_grow_whole = kernel(_grow_until_full, "whole")
 _grow_general = kernel(_grow_until_full, "general")
 
 
@@ -148,11 +159,11 @@ def _plant_root(data: Training, work: Workspace, weights: Weights) -> None:
         end += ONE if weights[row] > 0 else ZERO
     root = work.nodes[0]
     root.parent, root.start, root.end, root.free, root.is_new = NONE, ZERO, end, end, True
-    work.usage[0].nodes = 1
+    work.usage[0].nodes, work.usage[0].counted = 1, 0
 
 
 @subkernel
-def _grow_and_prune(data: Training, work: Workspace) -> None:
+def _grow_and_prune(data: Training, work: Workspace, weights: Weights) -> None:
     """Split nodes on the way down and prune them on the way up.
 
     A raised branch is walked again with its new entries: recounted and pruned, but not regrown.
@@ -161,7 +172,7 @@ def _grow_and_prune(data: Training, work: Workspace) -> None:
     while index != NONE and not work.usage[0].overflowed:
         node = work.nodes[index]
         if is_arriving:
-            _arrive(data, work, index)
+            _arrive(data, work, weights, index)
         child = next_child(work, index)
         if child != NONE:
             index, is_arriving = child, True
@@ -172,7 +183,7 @@ def _grow_and_prune(data: Training, work: Workspace) -> None:
 
 
 @subkernel
-def _arrive(data: Training, work: Workspace, index: int) -> None:
+def _arrive(data: Training, work: Workspace, weights: Weights, index: int) -> None:
     node = work.nodes[index]
     for label in range(count_of(data.n_classes)):
         work.counts[index, label] = 0
@@ -180,7 +191,7 @@ def _arrive(data: Training, work: Workspace, index: int) -> None:
     if node.is_new:
         node.attribute, node.children, node.visited, node.errors = LEAF, 0, 0, node.leaf_errors
         is_heavy = node.weight > 2 * LEAST_BRANCH_WEIGHT - EPSILON
-        if is_heavy and node.leaf_errors > data.harmless_errors:
+        if is_heavy and _has_errors_to_mend(data, work, weights, node):
             choose_split(data, work, index)
         if node.attribute != LEAF:
             _add_children(data, work, index)
@@ -188,6 +199,20 @@ def _arrive(data: Training, work: Workspace, index: int) -> None:
         node.cost, node.is_new = leaf_cost(node.weight, node.leaf_errors), False
     else:
         distribute(data, work, index)
+
+
+@subkernel
+def _has_errors_to_mend(data: Training, work: Workspace, weights: Weights, node: Records) -> bool:
+    """If not, pruning would undo any split. No split parts twins, so the lighter stays an error."""
+    if node.leaf_errors <= data.harmless_errors:
+        return False
+    if not (is_whole(weights[0]) and len(data.is_twin)) or node.leaf_errors > _FEW_ERRORS:
+        return True
+    lasting = 0
+    for at in range(node.start, node.end):
+        row = work.entries[at].row
+        lasting += data.is_twin[row] * min(weights[row], weights[row - data.is_twin[row]])
+    return bool(node.leaf_errors > lasting)
 
 
 @subkernel

@@ -18,6 +18,8 @@ EPSILON = 1e-6
 """Weights, gains and thresholds closer than this are equal, as in J48."""
 LANES = 4
 """Numeric attributes are counted this many at a time, so that the additions overlap."""
+PADDING = 64
+"""Places after the last lane, for the attributes that a group lacks."""
 LEAF = -1
 NONE = -1
 
@@ -35,10 +37,8 @@ ENTRY = {
     for weight in (np.int32, np.float64)
 }
 CUT = {
-    weight: np.dtype(
-        [("entropy", np.float64), ("left", weight), ("below", np.uint32), ("above", np.uint32)],
-        align=True,
-    )
+    # The cut just below each rank among a node's entries. One that is not allowed has entropy inf.
+    weight: np.dtype([("entropy", np.float64), ("left", weight), ("rank", np.uint32)], align=True)
     for weight in (np.int32, np.float64)
 }
 
@@ -49,6 +49,7 @@ DRAFT_NODE = np.dtype(
         ("parent", np.int64),
         ("first_child", np.int64),
         ("children", np.int64),
+        ("largest", np.int64),  # The child with the most entries, counted from the first.
         ("visited", np.int64),  # Children that the current walk has been to.
         ("start", np.uint64),  # Its entries are start:end, those without the tested value last.
         ("missing", np.uint64),
@@ -67,13 +68,20 @@ DRAFT_NODE = np.dtype(
 SPLIT = np.dtype(
     [
         ("gain", np.float64),  # Negative if the attribute has no valid split.
-        ("ratio", np.float64),
+        ("spread", np.float64),  # The entropy of the branches' weights. Both are times the weight.
         ("below", np.uint64),  # The bins on either side of a numeric cut.
         ("above", np.uint64),
     ]
 )
 
-USAGE = np.dtype([("nodes", np.int64), ("overflowed", np.bool_)], align=True)
+USAGE = np.dtype(
+    [
+        ("nodes", np.int64),
+        ("counted", np.int64),  # The node whose entries are in `by_bin`.
+        ("overflowed", np.bool_),
+    ],
+    align=True,
+)
 
 
 class Training(NamedTuple):
@@ -84,8 +92,10 @@ class Training(NamedTuple):
     """None for two, which the compiler then knows."""
     arities: Ints
     """0 for a numeric attribute."""
-    numeric: Ints
     nominal: Ints
+    numeric: Ints
+    in_lanes: int
+    """How many of `numeric`, the first, are counted in lanes. All other attributes have cells."""
     is_complete: bool
     """Whether no value is missing."""
     has_missing: Ints
@@ -93,18 +103,22 @@ class Training(NamedTuple):
     """Whether any two values are too close to cut between."""
     bins: Ints
     """Attributes by rows."""
-    ranks: Ints
-    """The bins of the numeric attributes again: groups by rows by lanes."""
     missing_bin: Ints
     """For each attribute, the bin after its last value."""
     levels: Floats
     """Attributes by bins: the value of each rank."""
     cells: Ints
-    """Rows by nominal attributes: where the row counts in the workspace's `by_category`."""
+    """Rows by the attributes that have cells: where the row counts in `Workspace.by_bin`."""
     first_cell: Ints
+    n_cells: int
+    places: Ints
+    """Groups of attributes in lanes, by (rows by lanes, flat): the lane's start plus the rank."""
+    lane_size: int
     in_mean_gain: Ints
     harmless_errors: float
     """No subtree could mend this few errors, so a node with them is not worth splitting."""
+    is_twin: Ints
+    """Whether a row repeats the one before it, but with a later class. Empty if none does."""
     xlogx: Floats
     """n log2 n for whole n: bootstrap counts never need a logarithm."""
 
@@ -120,12 +134,14 @@ class Workspace(NamedTuple):
     spare_entries: Records
     splits: Records
     cuts: Records
-    by_category: Weights
-    """Categories by classes, flat. This and the next two are all zero between uses."""
+    by_bin: Weights
+    """Attributes by bins by classes, flat."""
     by_rank: Weights
-    """For each lane, ranks by classes, flat."""
+    """Lanes by ranks by classes, flat. This and the next are all zero between uses."""
     occupied: Ints
-    """For each lane, a bit for each rank that has been counted."""
+    """Lanes by ranks, flat: a byte that says whether the rank has been counted."""
+    sides: Floats
+    """For whole weights: the node's terms of entropy after a cut, by the weight on its left."""
     in_tree: Ints
     """Attributes by words: a bit for each bin that the tree's training rows occupy."""
     known: Weights

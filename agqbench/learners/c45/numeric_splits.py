@@ -1,21 +1,22 @@
 """Splits at a threshold. A node's values are put in order by counting their ranks."""
 
-import math
 from typing import Any
 
-from agqbench.learners.c45.bits import ONE, SIX, TWO, ZERO, bit, lower, lowest_bit, unsigned
+from agqbench.learners.c45.bits import ONE, SIX, ZERO, bit, unsigned
+from agqbench.learners.c45.counting import count_ranks
+from agqbench.learners.c45.cuts import list_cuts, tabulate_sides
 from agqbench.learners.c45.entropy import (
     INVALID,
-    LEAST_BRANCH_WEIGHT,
+    both_sides,
+    is_whole,
     rate,
-    reaching,
     take_missing,
     weight_and_entropy,
-    xlogx,
 )
 from agqbench.learners.c45.layout import (
     EPSILON,
     LANES,
+    NONE,
     Records,
     Training,
     Weights,
@@ -24,30 +25,21 @@ from agqbench.learners.c45.layout import (
 )
 from agqbench.support.compiled import subkernel
 
-LEAST_GAP = 1e-5
-_MOST_SIDE_WEIGHT_REQUIRED = 25.0
-
 
 @subkernel
 def rate_numeric_splits(
     data: Training, work: Workspace, node: Records, counts: Weights, is_root: bool
 ) -> None:
+    if not len(data.numeric):
+        return
     weight, entropy = weight_and_entropy(data, counts)
+    if is_whole(weight):
+        tabulate_sides(data, work, counts, weight)
     for at in range(len(data.numeric)):
-        attribute, lane = data.numeric[at], at % LANES
+        lane = NONE if is_whole(weight) and at >= data.in_lanes else at % LANES
         if lane == 0:
-            _count_ranks(data, work, at // LANES, node)
-        missing = data.missing_bin[attribute]
-        work.occupied[lane, missing >> SIX] &= ~bit(missing)
-        if is_root:
-            for word in range((missing >> SIX) + ONE):
-                work.in_tree[attribute, word] = work.occupied[lane, word]
-        _rate_one(data, work, attribute, lane, counts, weight, entropy)
-    # The lanes that pad the last group have counted every entry at rank 0.
-    for lane in range(LANES):
-        work.occupied[lane, 0] = ZERO
-        for label in range(count_of(data.n_classes)):
-            work.by_rank[lane, label] = 0
+            count_ranks(data, work, unsigned(at // LANES), node)
+        _rate_one(data, work, data.numeric[at], lane, counts, weight, entropy, is_root)
 
 
 @subkernel
@@ -65,17 +57,6 @@ def threshold_bin(data: Training, work: Workspace, attribute: int) -> Any:
 
 
 @subkernel
-def _count_ranks(data: Training, work: Workspace, group: int, node: Records) -> None:
-    ranks, n_classes = data.ranks[group], count_of(data.n_classes)
-    for at in range(node.start, node.end):
-        row, label, weight = work.entries[at].row, work.entries[at].label, work.entries[at].weight
-        for lane in range(LANES):
-            rank = unsigned(ranks[row, lane])
-            work.by_rank[lane, rank * n_classes + label] += weight
-            work.occupied[lane, rank >> SIX] |= bit(rank)
-
-
-@subkernel
 def _rate_one(
     data: Training,
     work: Workspace,
@@ -84,74 +65,39 @@ def _rate_one(
     counts: Weights,
     weight: Any,
     entropy: float,
+    is_root: bool,
 ) -> None:
     known = weight
-    if data.has_missing[attribute]:
-        missing_cell = data.missing_bin[attribute] * count_of(data.n_classes)
-        take_missing(data, work.by_rank[lane, missing_cell:], counts, work.known)
+    if not is_whole(weight) and data.has_missing[attribute]:
+        missing = unsigned(lane * data.lane_size) + data.missing_bin[attribute]
+        work.occupied[missing] = 0
+        take_missing(data, work.by_rank[missing * count_of(data.n_classes) :], counts, work.known)
         counts = work.known
         known, entropy = weight_and_entropy(data, counts)
-    cuts, lowest = _list_cuts(data, work, attribute, lane, counts, known)
+    length, allowed, lowest = list_cuts(data, work, attribute, lane, counts, known, is_root)
+    cuts = work.cuts[:length]
     # Choosing among many cuts is paid for, in the bits that it takes to name one.
-    price = data.xlogx[cuts] / max(cuts, ONE)
+    price = data.xlogx[allowed] / max(allowed, ONE)
     split, tolerance = work.splits[attribute], EPSILON * weight
-    split.gain, split.ratio = INVALID, 0.0
+    split.gain = INVALID
     if entropy - lowest - price < tolerance:
         return
-    best, lowest = ZERO, entropy
-    for at in range(cuts):
-        if work.cuts[at].entropy < lowest - tolerance:
-            best, lowest = at, work.cuts[at].entropy
-    if entropy - lowest - price >= tolerance:
-        cut = work.cuts[best]
-        split.below, split.above = cut.below, cut.above
-        branch_terms = _both_sides(data, cut.left, known)
-        rate(data, split, (entropy - lowest - price) / weight, branch_terms, known, weight)
+    best = _best_cut(cuts, entropy, lowest, tolerance)
+    cut = cuts[best]
+    if entropy - cut.entropy - price >= tolerance:
+        split.below, split.above = cuts[best - ONE].rank, cut.rank
+        branch_terms = both_sides(data, cut.left, known)
+        rate(data, split, entropy - cut.entropy - price, branch_terms, known, weight)
 
 
 @subkernel
-def _list_cuts(
-    data: Training, work: Workspace, attribute: Any, lane: int, counts: Weights, known: Any
-) -> tuple[Any, float]:
-    """Empty the lane's histogram into `work.cuts`; return their number and their lowest entropy."""
-    histogram, occupied = work.by_rank[lane], work.occupied[lane]
-    levels, n_classes = data.levels[attribute], count_of(data.n_classes)
-    side = min(max(0.1 * known / n_classes, LEAST_BRANCH_WEIGHT), _MOST_SIDE_WEIGHT_REQUIRED)
-    least, checks_gaps = reaching(side, known), data.has_close_levels[attribute]
-    # The first two classes are kept in registers; most tasks have no others.
-    known_0, known_1, left_0, left_1, left = counts[0], counts[1], 0, 0, 0
-    for label in range(TWO, n_classes):
-        work.left[label] = 0
-    cuts, previous, lowest = ZERO, ZERO, math.inf
-    for word in range((data.missing_bin[attribute] >> SIX) + ONE):
-        ranks, occupied[word] = occupied[word], ZERO
-        while ranks:
-            rank = (word << SIX) + lowest_bit(ranks)
-            ranks &= ranks - ONE
-            if min(left, known - left) >= least and (
-                not checks_gaps or levels[previous] + LEAST_GAP < levels[rank]
-            ):
-                entropy = _both_sides(data, left, known)
-                entropy -= _both_sides(data, left_0, known_0) + _both_sides(data, left_1, known_1)
-                for label in range(TWO, n_classes):
-                    entropy -= _both_sides(data, work.left[label], counts[label])
-                cut = work.cuts[cuts]
-                cut.entropy, cut.left, cut.below, cut.above = entropy, left, previous, rank
-                cuts += ONE
-                lowest = lower(lowest, entropy)
-            cell = rank * n_classes
-            left_0 += histogram[cell]
-            left_1 += histogram[cell + ONE]
-            left = left_0 + left_1
-            histogram[cell] = histogram[cell + ONE] = 0
-            for label in range(TWO, n_classes):
-                work.left[label] += histogram[cell + label]
-                left += work.left[label]
-                histogram[cell + label] = 0
-            previous = rank
-    return cuts, lowest
-
-
-@subkernel
-def _both_sides(data: Training, left: Any, total: Any) -> float:
-    return xlogx(data.xlogx, left) + xlogx(data.xlogx, total - left)
+def _best_cut(cuts: Records, entropy: float, lowest: float, tolerance: float) -> Any:
+    """J48 goes through the cuts in order, and takes one only if it is clearly the best so far."""
+    best = ZERO
+    while cuts[best].entropy > lowest + tolerance:
+        best += ONE
+    if cuts[best].entropy > lowest:  # A near tie, so the order matters.
+        for at in range(unsigned(len(cuts))):
+            if cuts[at].entropy < entropy - tolerance:
+                best, entropy = at, cuts[at].entropy
+    return best

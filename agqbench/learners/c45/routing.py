@@ -43,6 +43,11 @@ def distribute(data: Training, work: Workspace, index: int) -> None:
         children[1].start, children[1].end = middle, node.missing
     else:
         _sort_by_category(work, node, bins, children)
+    largest, most = 0, ZERO
+    for branch in range(len(children)):
+        size = children[branch].end - children[branch].start
+        largest, most = branch if size > most else largest, max(size, most)
+    node.largest = largest
     if node.missing < node.end:
         _set_shares(work, children)
 
@@ -101,7 +106,8 @@ def next_child(work: Workspace, parent: int) -> int:
     node = work.nodes[parent]
     if node.visited >= node.children:
         return NONE
-    index = node.first_child + node.visited
+    branch = node.largest + node.visited
+    index = node.first_child + (branch if branch < node.children else branch - node.children)
     node.visited += 1
     child = work.nodes[index]
     child.parent, child.free = parent, node.free

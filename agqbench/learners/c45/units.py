@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from agqbench.learners.c45.numeric_splits import LEAST_GAP
+from agqbench.learners.c45.cuts import LEAST_GAP
 from agqbench.support.arrays import Floats
 
 _TINY_SPREAD = 0.05
