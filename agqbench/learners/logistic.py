@@ -22,6 +22,10 @@ _MOST_STEPS = 100
 _LEAST_GAIN = 1e-9
 _MOST_LBFGS_STEPS = 5_000
 
+_FEW_CANDIDATES = 30
+_MOST_BEND = 0.0963  # The sigmoid's second derivative is at most sqrt(3) / 18.
+_ROUNDING = 1e-6
+
 
 @dataclass(frozen=True, eq=False)
 class LogisticModel:
@@ -61,11 +65,27 @@ class _AdditiveProbe:
         moved = model.standardize(samples) - model.standardize(cases)
         by_column = moved.T[:, :, np.newaxis] * model.weights[:, np.newaxis]
         self._shifts = np.add.reduceat(by_column, model.standardize.starts[:-1])
+        self._squares = np.square(self._shifts[:, :, 0])
+        self._bends = _MOST_BEND / 2 * np.linalg.norm(self._squares, axis=1)
 
-    def probabilities(self) -> Floats:
-        scores = self._scores + self._shifts
+    def probabilities(self, candidates: Ints, p_u: Floats, theta: float) -> tuple[Ints, Floats]:
+        if len(self._model.seen) == 2 and len(candidates) > _FEW_CANDIDATES:
+            candidates = self._contenders(candidates, p_u)
+        scores = self._scores + self._shifts[candidates]
         probabilities = self._model.from_scores(scores.reshape(-1, scores.shape[2]))
-        return probabilities[:, self._label].reshape(scores.shape[:2])
+        return candidates, probabilities[:, self._label].reshape(scores.shape[:2])
+
+    def _contenders(self, candidates: Ints, p_u: Floats) -> Ints:
+        """Those that can have the least change, by the sigmoid's tangent and Taylor's remainder."""
+        present = self._model.from_scores(self._scores)[:, self._label]
+        drift, slopes = present - p_u, present * (1 - present)
+        if self._label == self._model.seen[0]:
+            slopes = -slopes
+        crossed = self._shifts[:, :, 0] @ (2 * drift * slopes)
+        squared = drift @ drift + crossed + self._squares @ np.square(slopes)
+        lengths = np.sqrt(np.maximum(squared[candidates], 0))
+        errors = self._bends[candidates] + _ROUNDING
+        return candidates[lengths - errors <= (lengths + errors).min()]
 
     def free(self, attribute: int) -> None:
         self._scores += self._shifts[attribute]

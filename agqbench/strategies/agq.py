@@ -10,7 +10,7 @@ from pydantic import Field
 from agqbench.data.task import Task
 from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.learners.examples import CaseLearner
-from agqbench.learners.models import Model, probe
+from agqbench.learners.models import Model, mean_squared_change, probe
 from agqbench.questions.query import Answer, Kind, Query
 from agqbench.strategies.baselines import Pool
 from agqbench.support.arrays import Floats
@@ -31,14 +31,16 @@ def find_dont_cares(model: Model, row: Floats, samples: Floats, theta: float) ->
     trials = probe(model, cases, samples, majority)
     changes_nothing = trials.unused & (theta > 0)
     dont_cares = np.flatnonzero(~np.isnan(row) & changes_nothing).tolist()
-    candidates = np.flatnonzero(~np.isnan(row) & ~changes_nothing).tolist()
-    while candidates:
-        p_n = trials.probabilities()[candidates]
-        s = np.square(p_n - p_u).sum(axis=1) / len(samples)
-        if s.min() >= theta:
+    is_candidate = ~np.isnan(row) & ~changes_nothing
+    while is_candidate.any():
+        attributes, p_n = trials.probabilities(np.flatnonzero(is_candidate), p_u, theta)
+        s = mean_squared_change(p_n, p_u)
+        if s.min(initial=theta) >= theta:
             break
-        dont_cares.append(candidates.pop(s.argmin()))
-        trials.free(dont_cares[-1])
+        least = int(attributes[s.argmin()])
+        dont_cares.append(least)
+        is_candidate[least] = False
+        trials.free(least)
     return dont_cares
 
 

@@ -47,6 +47,54 @@ def test_dont_cares_are_those_of_the_papers_pseudocode(learner, seed):
     assert sorted(find_dont_cares(model, row, samples, 3e-3)) == sorted(expected)
 
 
+def every_candidate_in_full(model, row, samples, theta):
+    """Algorithm 1 with no shortcut, but fast enough for wide tables."""
+    cases, dont_cares = np.tile(row, (len(samples), 1)), []
+    majority = model.predict_proba(cases)[0].argmax()
+    p_u = model.predict_proba(cases)[:, majority]
+    while candidates := [at for at in range(len(row)) if at not in dont_cares]:
+        trials = [np.where(np.arange(len(row)) == at, samples, cases) for at in candidates]
+        p_n = model.predict_proba(np.vstack(trials))[:, majority].reshape(len(trials), -1)
+        s = np.square(p_n - p_u).mean(axis=1)
+        if s.min() >= theta:
+            break
+        dont_cares.append(candidates[s.argmin()])
+        cases = trials[s.argmin()]
+    return dont_cares
+
+
+class Steps:
+    """A black box with many exact ties: it ignores most attributes, and some only at first."""
+
+    def __init__(self, rng):
+        self.pairs, self.sizes = rng.integers(60, size=(2, 40)), rng.integers(-3, 4, size=40)
+
+    def predict_proba(self, values):
+        both = (values[:, self.pairs[0]] > 0) & (values[:, self.pairs[1]] > 0)
+        positive = 0.5 + both @ self.sizes / 256
+        return np.column_stack([1 - positive, positive])
+
+
+@pytest.mark.parametrize("kind", ["logistic", "black box"])
+@pytest.mark.parametrize("seed", range(5))
+def test_leaving_candidates_out_changes_neither_the_dont_cares_nor_their_order(
+    kind, seed, monkeypatch
+):
+    monkeypatch.setattr("agqbench.learners.models._ROWS_WORTH_A_CALL", 0)
+    rng = np.random.default_rng(seed)
+    table = Table(tuple(Attribute(f"x{at}") for at in range(60)), rng.normal(size=(70, 60)))
+    if kind == "logistic":
+        fit = ClassifierSpec(use="logistic").make(table, 2)
+        model = fit(table.values[:40], rng.integers(2, size=40), np.ones(40), 0)
+    else:
+        model = Steps(rng)
+    row, samples = table.values[40], table.values[41:]
+    theta = 1e-2 if kind == "logistic" else 1e-4
+    expected = every_candidate_in_full(model, row, samples, theta)
+    assert 5 < len(expected) < 60
+    assert find_dont_cares(model, row, samples, theta) == expected
+
+
 def test_pool_asks_about_the_row_nearest_to_the_threshold():
     X, y = patients()
     known = y.where(y.index < 30)

@@ -47,8 +47,9 @@ class ForestProbe:
         )
         _tally(trees, self._state, 0, 1.0)
 
-    def probabilities(self) -> Floats:
-        return (self._state.votes + self._state.shifts) / len(self._trees.roots)
+    def probabilities(self, candidates: Ints, p_u: Floats, theta: float) -> tuple[Ints, Floats]:
+        votes = self._state.votes + self._state.shifts[candidates]
+        return candidates, votes / len(self._trees.roots)
 
     def free(self, attribute: int) -> None:
         _tally(self._trees, self._state, attribute, -1.0)

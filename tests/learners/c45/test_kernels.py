@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
+from agqbench.learners.c45 import growing
 from agqbench.learners.c45.bootstrap import draw_bag, make_urn
 from agqbench.learners.c45.forest import Forest
 from agqbench.learners.c45.growing import grow_trees
 from agqbench.learners.c45.layout import LEAF
 from agqbench.learners.c45.predicting import predict_proba
-from agqbench.learners.models import BlackBoxProbe
-from tests.learners.c45.slow_c45 import SlowC45, leaves
+from tests.learners.c45.slow_c45 import SlowC45, leaves, upper_limit
 
 seeds = st.integers(0, 2**32)
 
@@ -63,6 +63,48 @@ def test_a_tree_equals_its_slow_twin(seed, rows, missing, n_classes, weighting):
     np.testing.assert_allclose(predict_proba(trees, X), [slow.predict(row) for row in X], atol=1e-9)
 
 
+def assert_equals_slow_twin(X, arities, y, weights, trees):
+    slow = SlowC45(X, arities, y, 2, weights)
+    assert np.count_nonzero(trees.nodes["attribute"] == LEAF) == len(leaves(slow.root))
+    np.testing.assert_allclose(predict_proba(trees, X), [slow.predict(row) for row in X], atol=1e-9)
+
+
+@settings(max_examples=15)
+@given(seeds)
+def test_a_bagged_tree_on_rows_with_both_classes_equals_its_slow_twin(seed):
+    # Such rows are what AGQ makes of a share. Nodes whose errors are all theirs are not split.
+    X, arities, y, _ = random_task(seed, 40)
+    X, own, y = X.repeat(2, axis=0), y.repeat(2), np.tile([0, 1], 40)
+    weights = np.where(y == own, 0.85, 0.15)
+    trees = grow_trees(X, arities, y, 2, weights, np.array([seed], np.uint64))
+    assert_equals_slow_twin(X, arities, y, bag(weights, seed), trees)
+
+
+def test_attributes_with_many_values_and_with_few_give_the_slow_twins_tree():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=(600, 2)).round(1), rng.normal(size=600)])
+    y = ((X[:, 0] > 1) ^ (X[:, 2] > 1) | (X[:, 1] > 1.5)).astype(int)
+    arities, weights = np.zeros(3, int), np.ones(600)
+    assert_equals_slow_twin(X, arities, y, weights, grow_trees(X, arities, y, 2, weights))
+
+
+def test_no_split_is_worth_the_one_error_that_it_could_mend():
+    most = upper_limit(10**9, 1)
+    assert most < min(
+        upper_limit(2, 1) + upper_limit(2, 0), upper_limit(1, 0) + 2 * upper_limit(2, 0)
+    )
+
+
+def test_threads_grow_the_same_forest(monkeypatch):
+    X, arities, y, _ = random_task(3, 200)
+    alone = grow_trees(X, arities, y, 2, np.ones(200), np.arange(10) * 999)
+    monkeypatch.setattr(growing, "_LEAST_CELLS_FOR_THREADS", 0)
+    monkeypatch.setattr(growing, "thread_limit", lambda: 3)
+    shared = grow_trees(X, arities, y, 2, np.ones(200), np.arange(10) * 999)
+    np.testing.assert_array_equal(shared.roots, alone.roots)
+    np.testing.assert_array_equal(predict_proba(shared, X), predict_proba(alone, X))
+
+
 @pytest.mark.parametrize(("missing", "classes"), [(0, 2), (0, 3), (0.6, 3)])
 def test_a_forest_is_the_mean_of_single_trees_on_its_bags(missing, classes):
     # Large enough to fill the first buffers, so that growing goes on in new ones.
@@ -93,12 +135,14 @@ def test_the_forest_probe_equals_predicting_afresh(seed, n_classes):
     X, arities, y, rng = random_task(seed, 120, n_classes=n_classes)
     forest = Forest(grow_trees(X, arities, y, n_classes, np.ones(120), np.arange(10) * 7919))
     cases, samples = np.tile(X[0], (30, 1)), X[rng.integers(120, size=30)]
-    fast, slow = forest.probe(cases, samples, 1), BlackBoxProbe(forest, cases, samples, 1)
+    probe = forest.probe(cases, samples, 1)
     fixed = rng.permutation(len(arities)).tolist()
     while fixed:
-        np.testing.assert_allclose(
-            fast.probabilities()[fixed], slow.probabilities()[fixed], atol=1e-12
-        )
+        attributes, p_n = probe.probabilities(np.array(fixed), np.zeros(30), 1.0)
+        assert attributes.tolist() == fixed
+        for attribute, probabilities in zip(fixed, p_n, strict=True):
+            trial = np.where(np.arange(len(arities)) == attribute, samples, cases)
+            np.testing.assert_allclose(probabilities, forest.predict_proba(trial)[:, 1], atol=1e-12)
         attribute = fixed.pop()
-        fast.free(attribute)
-        slow.free(attribute)
+        probe.free(attribute)
+        cases = np.where(np.arange(len(arities)) == attribute, samples, cases)
