@@ -1,8 +1,10 @@
 """The page as plain HTML forms, without a browser."""
 
 import re
+import socket
 from html import unescape
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +15,7 @@ from agqbench.interview.core import Agenda, Interview
 from agqbench.interview.opening import open_interview
 from agqbench.interview.screen import Screen
 from agqbench.interview.web.pages import make_app
-from agqbench.interview.web.server import guarded, listen, secret_for
+from agqbench.interview.web.server import address, guarded, listen, secret_for
 from agqbench.interview.web.wording import in_plain_words
 from agqbench.loop.journal import Journal
 from tests.clinic import ask, lines_of, patients, questions
@@ -262,3 +264,12 @@ def test_conditions_read_as_words():
         "Of the cases where age is above 20 and at most 40.5, pain is mild or none, "
         "seen is before 2024-03-01, smoker is yes and bmi is missing, what share are ill?"
     )
+
+
+@pytest.mark.parametrize(
+    ("place", "shown"),
+    [(("::1", 80, 0, 0), "[::1]:80"), (("0.0.0.0", 80), f"{socket.gethostname()}:80")],
+    ids=["ipv6", "everywhere"],
+)
+def test_the_printed_address_is_one_that_a_browser_takes(place, shown):
+    assert address(SimpleNamespace(getsockname=lambda: place), "s") == f"http://{shown}/s/"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from agqbench.interview.replies import Command, parse_reply
+from agqbench.interview.replies import read_answer
 from agqbench.questions.query import Answer, Kind, Query
 from agqbench.questions.shares import ShareForm
 from agqbench.support.errors import AgqbenchError
@@ -71,12 +71,7 @@ def read_form(form: Mapping[str, str], query: Query, classes: Sequence[str]) -> 
         return query.accept(choices[form["choice"]], classes)
     if "boxes" in form:
         return query.accept(_shares(form, classes), classes)
-    reply = parse_reply(form.get("answer", ""), query, classes)
-    if isinstance(reply, Answer):
-        return reply
-    if reply is not Command.SKIP:
-        raise AgqbenchError(f"{reply.value!r} is not an answer.")
-    return None
+    return read_answer(form.get("answer", ""), query, classes)
 
 
 def _shares(form: Mapping[str, str], classes: Sequence[str]) -> dict[str, float]:
