@@ -130,7 +130,7 @@ class _Import:
                 self.receipt.passed_over.append((reply.line, str(reason)))
                 continue
             if own is None:
-                self.receipt.passed_over.append((reply.line, "another expert has answered it."))
+                self.receipt.new.append(self._add_opinion(reply))
             elif own.is_out:
                 self.receipt.new.append(self._change(own, reply))
             elif _is_same(reply.answer, own) and reply.expert in (None, own.expert):
@@ -139,6 +139,13 @@ class _Import:
                 corrections.append((own, reply))
         for own, reply in corrections:  # Last, as the model must learn anew after one.
             self.receipt.corrected.append((own, self._change(own, reply)))
+
+    def _add_opinion(self, reply: Reply) -> Step:
+        if reply.answer is None:
+            self._learner.skip(reply.step.query, expert=reply.expert)
+        else:
+            self._learner.tell(reply.step.query, reply.answer, expert=reply.expert)
+        return self._learner.steps[-1]
 
     def _change(self, step: Step, reply: Reply) -> Step:
         self._learner.change(step.id, reply.answer, expert=reply.expert)

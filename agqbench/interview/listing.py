@@ -91,6 +91,10 @@ def show_experts(screen: Screen, learner: ActiveLearner) -> None:
         screen.say(
             f"  {name or _UNNAMED}: {counted(count, 'answer')}. {biases.get(name, '')}".rstrip()
         )
+    if biases:
+        screen.say(
+            "  The model allows for this. It is rough, and under ten answers mostly assumed.", "dim"
+        )
     if len(counts) == 1:
         return
     disputes = find_disputes(learner)

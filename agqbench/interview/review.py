@@ -8,14 +8,19 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 
+from agqbench.learners.shares.expert import Habits
+from agqbench.learners.shares.learner import ShareLearner
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.steps import Step
 from agqbench.questions.query import Answer
 from agqbench.strategies.base import Strategy
+from agqbench.strategies.binned import Binned
+from agqbench.support.text import counted
 from agqbench.support.threads import one_thread
 
-FEWEST_ANSWERS = 8
+_FEWEST_ANSWERS = 8
 """With fewer, the rest say too little about any one."""
 _HALVINGS = 4
 """Answers are held out in up to 16 parts, for the cost of learning from each four times."""
@@ -56,9 +61,13 @@ def find_doubts(learner: ActiveLearner) -> list[Doubt]:
 @one_thread()
 def weigh_answers(learner: ActiveLearner) -> list[Doubt]:
     answered = [step for step in learner.steps if step.answer is not None]
-    if len(answered) < FEWEST_ANSWERS:
+    if len(answered) < _FEWEST_ANSWERS:
         return []
     start = learner.setup.recipe.start(learner.problem)
+    try:
+        _copy(start)
+    except TypeError:  # A user's strategy may hold an open file or a lock.
+        return []
     return [
         _compare(step, strategy, learner)
         for strategy, held_out in _hold_out(start, answered, _HALVINGS)
@@ -79,7 +88,23 @@ def find_disputes(learner: ActiveLearner) -> list[list[Step]]:
 
 
 def describe_biases(learner: ActiveLearner) -> dict[str | None, str]:
-    return {}
+    """What the model has learned of each expert's shares. Only region's learner has any."""
+    strategy = learner.strategy
+    inner = strategy.inner if isinstance(strategy, Binned) else strategy
+    if not isinstance(shares := getattr(inner, "learner", None), ShareLearner):
+        return {}
+    labels = learner.task.labels
+    name = f" {labels.focus_class}" if len(labels.classes) == 2 else ""
+    return {expert: _in_words(habits, name) for expert, habits in shares.biases().items()}
+
+
+def _in_words(habits: Habits, name: str) -> str:
+    low, middle, high = expit(habits.slope * logit([0.2, 0.5, 0.8]) + habits.lean)
+    error = round(100 * (expit(habits.noise) - 0.5))
+    return (
+        f"Where 20%, 50% and 80% are{name or ' in a class'}, tends to say {low:.0%}, {middle:.0%} "
+        f"and {high:.0%}, give or take {counted(error, 'point')}."
+    )
 
 
 def _hold_out(
@@ -89,8 +114,7 @@ def _hold_out(
     if not halvings or len(steps) == 1:
         yield strategy, steps
         return
-    shared = strategy.problem, strategy.problem.table, strategy.problem.table.values
-    copy = deepcopy(strategy, {id(each): each for each in shared})
+    copy = _copy(strategy)
     for own, held_out, taught in (
         (copy, steps[::2], steps[1::2]),
         (strategy, steps[1::2], steps[::2]),
@@ -99,6 +123,11 @@ def _hold_out(
             assert step.answer is not None
             own.tell(step.query, replace(step.answer, expert=step.expert))
         yield from _hold_out(own, held_out, halvings - 1)
+
+
+def _copy(strategy: Strategy) -> Strategy:
+    shared = strategy.problem, strategy.problem.table, strategy.problem.table.values
+    return deepcopy(strategy, {id(each): each for each in shared})
 
 
 def _compare(step: Step, strategy: Strategy, learner: ActiveLearner) -> Doubt:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -5,7 +6,7 @@ import pytest
 
 from agqbench import ActiveLearner
 from agqbench.interview.review import weigh_answers
-from tests.clinic import FEATURES, patients, run, teach
+from tests.clinic import FEATURES, patients, run, teach, truthful
 
 FRAME, JOURNAL = patients(300), Path("j.jsonl")
 
@@ -77,6 +78,18 @@ def test_one_experts_answers():
     learner.tell(learner.ask(), 0.5, expert="ann")
     assert "j.jsonl: 1 answer." in run("answers", JOURNAL, "--expert", "Ann")
     assert "Did you mean 'ann'" in run("answers", JOURNAL, "--expert", "anne", succeeds=False)
+
+
+def test_each_experts_bias_is_shown():
+    learner = ActiveLearner(FRAME[FEATURES], FRAME.outcome[:150], journal=JOURNAL)
+    for query in learner.ask(30):
+        share = truthful(query, FRAME)
+        if not query.is_case:
+            learner.tell(query, share, expert="ann")
+            learner.tell(query, 0.25 + 0.72 * share, expert="bob")
+    found = re.findall(r"(\w+): \d+ answers.* tends to say \d+%, (\d+)%", run("answers", JOURNAL))
+    for_half = {name: int(share) for name, share in found}
+    assert abs(for_half["ann"] - 50) <= 5 and for_half["bob"] >= 60
 
 
 def test_without_a_journal():

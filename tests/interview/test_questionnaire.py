@@ -160,6 +160,34 @@ def test_a_sheet_outlasts_a_change_of_the_table_and_a_dropped_answer_stays_dropp
     assert (len(learner.checks), learner.answers) == (2, 6)
 
 
+def test_two_experts_fill_in_copies_of_one_sheet():
+    sheet = send("q.csv", "--check", 1, questions=3)
+    ann, bob = (sheet.assign(answer=["10%", "50%", last, "ill"]) for last in ("90%", "20%"))
+    take(ann, "--expert", "ann")
+    assert "a check row counts once" in take(bob, "--expert", "bob")
+    stored = JOURNAL.read_bytes()
+    for copy, naming in (ann, ["--expert", "ann"]), (bob, ["--expert", "Bob"]), (bob, []):
+        take(copy, *naming)
+    assert JOURNAL.read_bytes() == stored
+    output = run("answers", JOURNAL)
+    assert "disagree on 1 of the 3 questions" in output
+    assert "ann: 90% ill (id 3); bob: 20% ill (id 7)" in output
+    bob.loc[0, "answer"] = "15%"
+    assert "Say with --expert" in take(bob)
+    take(bob, "--expert", "bob")
+    assert [[*shares(name).values()] for name in ("ann", "bob")] == [
+        [0.1, 0.5, 0.9],
+        [0.15, 0.5, 0.2],
+    ]
+
+
+def test_a_named_expert_can_follow_an_unnamed_one():
+    sheet = send(questions=2)
+    take(sheet.assign(answer="10%"))
+    take(sheet.assign(answer=["10%", "no idea"]), "--expert", "bob")
+    assert (shares(None), shares("bob")) == ({1: 0.1, 2: 0.1}, {3: 0.1, 4: None})
+
+
 def test_naming_the_expert_afterwards_doubles_no_answer():
     sheet = send().assign(answer="10%")
     take(sheet)
