@@ -103,17 +103,19 @@ def _split(trees: Trees, block: _Block, waiting: Any, node: Records, weight: flo
     for word in range(_WORDS):
         higher = ZERO
         if members[word]:
-            for row in range(WORD):
-                value = block.columns[attribute, word * WORD + row]
-                higher |= unsigned(is_above(value, node.threshold)) << row
+            higher = rows_above(block.columns[attribute, word * WORD :], node.threshold)
         above[word], below[word] = higher, ~(higher | missing[word])
     waiting = _push(block, waiting, first, below, weight)
     return _push(block, waiting, first + ONE, above, weight)
 
 
 @subkernel
-def is_above(value: float, threshold: float) -> bool:
-    return value - threshold >= EPSILON
+def rows_above(values: Floats, threshold: float) -> Any:
+    """A bit for each of the first 64 values that takes the upper branch."""
+    above = ZERO
+    for row in range(WORD):
+        above |= unsigned(values[row] - threshold >= EPSILON) << row
+    return above
 
 
 @subkernel
