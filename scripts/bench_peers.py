@@ -28,10 +28,13 @@ from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.trial import Simulation, Trial
 
 RATIOS = {
-    "AGQ per query, against Weka": ("weka agq", "our agq"),
-    "Pool per query, against Weka": ("weka pool", "our pool"),
-    "Pool per query, against scikit-activeml": ("activeml pool", "our pool"),
-    "Fitting 100 trees, against the faster of Weka and scikit-learn": ("peer fit", "our fit"),
+    "AGQ per query, against Weka": ("AGQ: Weka", "AGQ: ours"),
+    "Pool per query, against Weka": ("Pool: Weka", "Pool: ours"),
+    "Pool per query, against scikit-activeml": ("Pool: scikit-activeml", "Pool: ours"),
+    "Fitting 100 trees, against the faster of Weka and scikit-learn": (
+        "Fit: faster peer",
+        "Fit: ours",
+    ),
 }
 
 
@@ -80,16 +83,18 @@ def measure(entry: DatasetEntry, given: argparse.Namespace, classes: str) -> dic
     activeml = [sys.executable, given.peers / "sklearn_peer.py", path]
     budget = given.queries, given.splits
     a_run = {
-        "weka agq": peer_seconds([*weka, "agq"], initial, *budget),
-        "our agq": our_seconds(ready.data, split, "agq", *budget),
-        "weka pool": peer_seconds([*weka, "pool"], initial, *budget),
-        "activeml pool": peer_seconds(activeml, initial, *budget),
-        "our pool": our_seconds(ready.data, split, "pool", *budget),
+        "AGQ: Weka": peer_seconds([*weka, "agq"], initial, *budget),
+        "AGQ: ours": our_seconds(ready.data, split, "agq", *budget),
+        "Pool: Weka": peer_seconds([*weka, "pool"], initial, *budget),
+        "Pool: scikit-activeml": peer_seconds(activeml, initial, *budget),
+        "Pool: ours": our_seconds(ready.data, split, "pool", *budget),
     }
     # With every non-test row labelled and no queries, a peer times one fit and one evaluation.
     a_fit = {
-        "peer fit": min(peer_seconds(peer, every, 0, 2) for peer in ([*weka, "pool"], activeml)),
-        "our fit": our_fit_seconds(path, every, 2),
+        "Fit: faster peer": min(
+            peer_seconds(peer, every, 0, 2) for peer in ([*weka, "pool"], activeml)
+        ),
+        "Fit: ours": our_fit_seconds(path, every, 2),
     }
     return {name: 1000 * seconds / given.queries for name, seconds in a_run.items()} | {
         name: 1000 * seconds for name, seconds in a_fit.items()
@@ -131,15 +136,20 @@ def main() -> None:
         for entry in load_config("uci")[0].datasets:
             rows.append(measure(entry, given, classes))
             if len(rows) == 1:
-                print(f"{'ms':14}", *(f"{name:>13}" for name in rows[0]))
-            print(f"{entry.name:14}", *(f"{ms:13.2f}" for ms in rows[-1].values()), flush=True)
-    print()
+                print("| Milliseconds |", " | ".join(rows[0]), "|")
+                print("| --- |" + " ---: |" * len(rows[0]))
+            cells = (f"{ms:,.0f}" if ms >= 20 else f"{ms:.1f}" for ms in rows[-1].values())
+            print(f"| {entry.name} |", " | ".join(cells), "|", flush=True)
+    print(f"\n| Times as fast, over the {len(rows)} sets | Geometric mean | Range |")
+    print("| --- | ---: | ---: |")
     for title, (theirs, ours) in RATIOS.items():
         ratios = [row[theirs] / row[ours] for row in rows]
-        print(f"{title}: {geometric_mean(ratios):.1f}x ({min(ratios):.1f} to {max(ratios):.1f})")
+        print(
+            f"| {title} | {geometric_mean(ratios):.0f} | {min(ratios):.0f} to {max(ratios):.0f} |"
+        )
     if given.repeats:
         two, one = (run_seconds(given.data_dir, jobs, given.repeats) for jobs in (2, 1))
-        print(f"Two workers against one: {one / two:.2f}x ({one:.0f} s and {two:.0f} s)")
+        print(f"\nTwo workers are {one / two:.2f} times as fast as one ({two:.0f} s, {one:.0f} s).")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from agqbench.experiment.method import Method
 from agqbench.experiment.splits import SplitSpec
 from agqbench.experiment.trial import Simulation, Trial
 from agqbench.strategies.registry import STRATEGIES
+from scripts import bench_question
 
 SIZES = ["10000x30", "100000x30", "10000x300", "100000x300", "1000000x20"]
 AT_A_MILLION_ROWS = ["pool", "al-us", "region"]
@@ -24,16 +25,10 @@ QUERIES = 6
 
 
 def generate(rows: int, columns: int, seed: int = 0) -> Task:
-    """A fifth of the columns are nominal. Six columns and some noise decide the class."""
-    rng = np.random.default_rng(seed)
-    values = rng.normal(size=(rows, columns)).round(3)
-    values[:, ::5] = rng.integers(5, size=values[:, ::5].shape)
-    x = values.T
-    score = (x[0] == 2) + x[1] * x[2] + np.sin(2 * x[3]) + x[4] - (x[5] > 2)
+    values, codes = bench_question.generate(rows, columns, seed)
     attributes = tuple(
         Attribute(f"x{at}", None if at % 5 else tuple("abcde")) for at in range(columns)
     )
-    codes = (score + rng.normal(0, 0.3, rows) > 0).astype(np.int64)
     return Task(Table(attributes, values), Labels(("no", "yes"), codes))
 
 

@@ -1,0 +1,161 @@
+"""Time where users wait, in this checkout and in an installed release, and print a table.
+
+It takes about five minutes, and needs no network. Each row also says whether both asked the same
+questions and, in an experiment, made the same errors.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any, NamedTuple
+
+import pandas as pd
+import yaml
+
+ROOT = Path(__file__).resolve().parents[1]
+BUNDLED = {path.stem for path in (ROOT / "agqbench/data/bundled").glob("*.arff")}
+SHARE_OF_REPEATS = 5
+FIRST_RUN = {
+    "repeats": 2,
+    "queries": 2,
+    "initial": 10,
+    "datasets": ["synthetic", "diabetes"],
+    "strategies": ["pool", "agq", "al-gqa-u", "region"],
+}
+LONG_RUN = {
+    "repeats": 1,
+    "queries": 500,
+    "datasets": [{"name": "credit-g", "initial": 20}],
+    "strategies": ["pool", "agq"],
+}
+FOREST = "sklearn.ensemble.RandomForestClassifier"
+QUESTIONS = {
+    "`agq` with scikit-learn's random forest, 300 columns": ("agq", FOREST, 1_000, 300, 50),
+    "`pool` with 50,000 labels, 30 columns": ("pool", "bagged-c45", 60_000, 30, 50_000),
+    "`al-gqn`, 3,000 columns": ("al-gqn", "logistic", 1_000, 3_000, 50),
+}
+
+
+class Timing(NamedTuple):
+    what: str
+    seconds: float
+    outcome: object
+
+
+class Run(NamedTuple):
+    seconds: float
+    queries: pd.DataFrame
+    curves: pd.DataFrame
+
+    def outcome(self, strategy: str = ".*") -> object:
+        asked = self.queries[self.queries["strategy"].str.fullmatch(strategy)]
+        points = self.curves[self.curves["strategy"].str.fullmatch(strategy)]
+        return asked["question"].tolist(), points["error"].tolist()
+
+
+@dataclass(frozen=True)
+class Version:
+    python: str
+    folder: Path
+    """Its kernels and its results."""
+    import_path: str = ""
+
+    def call(self, *arguments: object) -> str:
+        own = {"AGQBENCH_CACHE_DIR": str(self.folder / "cache"), "PYTHONPATH": self.import_path}
+        environment = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
+        command = [self.python, *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=self.folder, env=environment | own, capture_output=True, text=True
+        )
+        if done.returncode:
+            sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
+        return done.stdout
+
+    def run(self, experiments: list[dict[str, Any]], *options: object) -> Run:
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        config = folder / "bench.yaml"
+        config.write_text(yaml.safe_dump_all(experiments))
+        started = time.perf_counter()
+        self.call("-m", "agqbench", "run", config, "--out", folder / "results", *options)
+        seconds = time.perf_counter() - started
+        queries, curves = (
+            pd.concat(map(pd.read_csv, sorted(folder.rglob(name))))
+            for name in ("queries.csv", "curves.csv")
+        )
+        return Run(seconds, queries, curves)
+
+
+def compiling(version: Version) -> Timing:
+    first, second = (version.run([FIRST_RUN], "--jobs", 2).seconds for _ in range(2))
+    return Timing("Compiling, in a first run on two workers", first - second, None)
+
+
+def uci(version: Version, data_dir: Path | None) -> Iterator[Timing]:
+    experiments = list(yaml.safe_load_all((ROOT / "configs/uci.yaml").read_text()))
+    for each in experiments:
+        each["repeats"] //= SHARE_OF_REPEATS
+        each["datasets"] = [one for one in each["datasets"] if data_dir or one["name"] in BUNDLED]
+    run = version.run(experiments, "--jobs", 2, *(["--data-dir", data_dir] if data_dir else []))
+    sets = "" if data_dir else ", bundled sets only"
+    yield Timing(
+        f"`run uci` on two workers, a fifth of the repeats{sets}", run.seconds, run.outcome()
+    )
+    for strategy in ("agq", "pool"):
+        means = (
+            run.queries[run.queries["strategy"] == strategy].groupby("dataset")["seconds"].mean()
+        )
+        what = f"A query of `{strategy}` in that run, geometric mean of {len(means)} sets"
+        yield Timing(what, geometric_mean(means), run.outcome(strategy))
+
+
+def long_run(version: Version) -> Iterator[Timing]:
+    run = version.run([LONG_RUN], "--jobs", 1)
+    for strategy, own in run.queries.groupby("strategy"):
+        for last in (50, 500):
+            seconds = own["seconds"][own["query"].between(last - 49, last)].median()
+            what = f"A query of `{strategy}` on credit-g, median of {last - 49} to {last}"
+            yield Timing(what, seconds, run.outcome(str(strategy)))
+
+
+def measure(version: Version, data_dir: Path | None) -> Iterator[Timing]:
+    yield compiling(version)
+    yield from uci(version, data_dir)
+    for what, arguments in QUESTIONS.items():
+        printed = version.call(ROOT / "scripts/bench_question.py", *arguments)
+        seconds, question = printed.split("\n", 1)
+        yield Timing(f"A question of {what}", float(seconds), question)
+    yield from long_run(version)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.1 else f"{1000 * seconds:.2g} ms"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("python", type=Path, help="of an environment with the release installed")
+    parser.add_argument("--data-dir", type=Path, help="all UCI sets, and not only the bundled ones")
+    given = parser.parse_args()
+    if not given.python.is_file():
+        parser.error(f"{given.python} is not a file.")
+    data_dir = given.data_dir.resolve() if given.data_dir else None
+    print("| What | Release | Now | Times as fast | Same results |")
+    print("| --- | ---: | ---: | ---: | --- |")
+    with tempfile.TemporaryDirectory() as theirs, tempfile.TemporaryDirectory() as ours:
+        release = Version(str(given.python.absolute()), Path(theirs))
+        checkout = Version(sys.executable, Path(ours), str(ROOT))
+        for old, new in zip(measure(release, data_dir), measure(checkout, data_dir), strict=True):
+            same = "" if new.outcome is None else "yes" if old.outcome == new.outcome else "no"
+            times = duration(old.seconds), duration(new.seconds), f"{old.seconds / new.seconds:.1f}"
+            print("|", " | ".join([new.what, *times, same]), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
