@@ -152,7 +152,7 @@ def test_a_case_whose_row_has_moved_is_not_given_to_another_row(journal):
 
 
 def test_any_earlier_answer_can_be_changed_or_removed(journal):
-    tab = Tab(journal).post(answer="80%").post(unknown="yes").post(answer="10%")
+    tab = Tab(journal).post(answer="80%").post(answer=" Skip").post(answer="10%")
     assert re.findall(r"answers/(\d)", tab.open("answers").html) == ["3", "2", "1"]
     assert "The answer so far: I don't know" in tab.open("answers/2").text
     tab.post("answers/2", answer="60%")

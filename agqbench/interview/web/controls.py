@@ -4,7 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from agqbench.interview.replies import read_answer
+from agqbench.data.labels import find_class
+from agqbench.data.spelling import fold
+from agqbench.interview.replies import Command, read_answer
 from agqbench.questions.query import Answer, Kind, Query
 from agqbench.questions.shares import ShareForm
 from agqbench.support.errors import AgqbenchError
@@ -71,7 +73,10 @@ def read_form(form: Mapping[str, str], query: Query, classes: Sequence[str]) -> 
         return query.accept(choices[form["choice"]], classes)
     if "boxes" in form:
         return query.accept(_shares(form, classes), classes)
-    return read_answer(form.get("answer", ""), query, classes)
+    typed = form.get("answer", "")
+    if fold(typed) == Command.SKIP.value and find_class(typed, classes) is None:
+        return None
+    return read_answer(typed, query, classes)
 
 
 def _shares(form: Mapping[str, str], classes: Sequence[str]) -> dict[str, float]:
