@@ -49,22 +49,22 @@ def to_model_file(
     columns = [
         _stored(table, seen, edges, recipe.binning) for seen in learner.task.table.attributes
     ]
-    header = ModelHeader(
-        format=FORMAT,
-        agqbench=__version__,
-        strategy=recipe.name,
-        answers=len(answered),
-        taught_rows=int(taught.sum()),
-        target=task.target,
-        classes=labels.classes,
-        class_values=tuple(map(plain, labels.typed_classes)),
-        positive=1 if labels.focus else 0,
-        threshold=getattr(recipe.options, "threshold", None),
-        table_columns=task.table.names,
-        columns=tuple(columns),
-        family=family,
-    )
-    return ModelFile(header, model)
+    header = {
+        "format": FORMAT,
+        "agqbench": __version__,
+        "strategy": recipe.name,
+        "answers": len(answered),
+        "taught_rows": int(taught.sum()),
+        "target": task.target,
+        "classes": labels.classes,
+        "class_values": tuple(map(plain, labels.typed_classes)),
+        "positive": 1 if labels.focus else 0,
+        "threshold": getattr(recipe.options, "threshold", None),
+        "table_columns": task.table.names,
+        "columns": tuple(columns),
+        "family": family,
+    }
+    return ModelFile(ModelHeader.parse(header), model)
 
 
 def _is_outside(name: str) -> AgqbenchError:

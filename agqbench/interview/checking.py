@@ -18,7 +18,7 @@ _MOST_PROBABILITIES = 200_000
 _RARE = 0.3
 """Of an even split between the classes: with two, a class predicted for under 15% of the rows."""
 _AT_RANDOM = 0.5
-"""The share of draws that favour no row. It keeps every weight below 2."""
+"""The share of draws that favour no row. So no weight is much above 2."""
 
 
 def draw_check_rows(learner: ActiveLearner, count: int) -> dict[int, float]:

@@ -14,6 +14,7 @@ from agqbench.data.task import Task
 from agqbench.support.arrays import Bools, Floats, Ints
 
 _NO_SUCH_VALUE = -np.inf
+_FEWEST_RENAMED = 10
 _CELLS_AT_ONCE = 16_384
 _BY_CHANCE, _MUCH_THE_SAME = 0.01, 0.9
 """Shares of the rows: that repeat another, and that two tables have in common."""
@@ -82,13 +83,11 @@ def familiarity(
     known = task.table.values
     levels = np.where(task.labels.codes != UNKNOWN, Familiarity.TAUGHT, Familiarity.UNLABELLED)
     levels[list(asked)] = Familiarity.TAUGHT
-    by_values = pd.Series(levels).groupby(_digests(known)).max()
-
-    def of_equal_rows(rows: Floats) -> Ints:
-        return by_values.reindex(_digests(rows), fill_value=Familiarity.NEW).to_numpy()
-
+    own, theirs = _digests(known), _digests(values)
+    by_values = pd.Series(levels).groupby(own).max()
+    of_equal_rows = by_values.reindex(theirs, fill_value=Familiarity.NEW).to_numpy()
     if not ids:
-        return of_equal_rows(values)
+        return of_equal_rows
     order = np.argsort(levels, kind="stable")
     known_ids = _id_digests({name: task.identifiers[name] for name in ids})
     by_id = pd.Series(order).groupby(known_ids[order]).last()
@@ -99,13 +98,23 @@ def familiarity(
     differences = _differences(rows, known[namesakes])
     is_other_table = 2 * np.count_nonzero(differences) > len(differences)
     if is_other_table and all(_numbers_the_lines(task.identifiers[name]) for name in ids):
-        return of_equal_rows(values)
+        return of_equal_rows
     if_corrected = np.where(_are_typos(differences, known.shape[1]), levels[namesakes], 0)
     found = np.full(len(values), Familiarity.NEW)
+    if _were_renamed(own, theirs[~is_paired]):
+        found[:] = of_equal_rows
     found[is_paired] = np.where(
-        differences == 0, levels[namesakes], np.maximum(if_corrected, of_equal_rows(rows))
+        differences == 0, levels[namesakes], np.maximum(if_corrected, of_equal_rows[is_paired])
     )
     return found
+
+
+def _were_renamed(own: Ints, strangers: Ints) -> bool:
+    """Whether rows under new IDs equal known ones too often for chance, as after 007 became 7."""
+    if np.count_nonzero(pd.Index(strangers).isin(own)) < _FEWEST_RENAMED:
+        return False
+    are_same_rows = np.array_equal(np.sort(own), np.sort(strangers))
+    return are_same_rows or bool(pd.Index(own).duplicated().mean() <= _BY_CHANCE)
 
 
 def _numbers_the_lines(ids: Sequence[str]) -> bool:

@@ -109,6 +109,14 @@ def test_ids_tell_a_corrected_row_from_a_new_case_with_the_same_values(predict):
     assert "4 labelled rows that" in output
 
 
+def test_respelled_ids_do_not_make_seen_rows_new(predict):
+    table = patients()
+    table.assign(patient_id=table.patient_id.str.replace("P0", "P-")).to_csv("a.csv", index=False)
+    output = predict("a.csv")
+    assert "No labelled row is new" in output
+    assert "7 labelled rows that the model learned from" in output
+
+
 def test_other_classes_count_as_the_rest_only_against_a_positive_one(predict):
     NEW.replace("well", "cured").to_csv("new.csv", index=False)
     assert "none of the model's classes in" in predict("new.csv")
