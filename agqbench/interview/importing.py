@@ -74,15 +74,26 @@ def refuse_to_overwrite(path: Path, learner: ActiveLearner) -> None:
         raise AgqbenchError(
             f"{path} exists, and is no questionnaire. Choose another name."
         ) from None
-    steps = {step.id: step for step in learner.all_steps}
     for line in lines:
-        step = steps.get(line.id or 0)
-        is_ours = step is not None and line.asks(wording(step.query, learner.problem.target))
-        if step.is_out if step and is_ours else not line.is_exported:
+        if not _is_recorded(line, learner):
             raise AgqbenchError(
                 f"{path} holds answers that the journal lacks, as in {line.place}. "
                 "Import them with `agqbench answers --import`, or choose another name."
             )
+
+
+def _is_recorded(line: SheetRow, learner: ActiveLearner) -> bool:
+    """A list that `answers --out` wrote may since have been outdated, and loses nothing by that."""
+    step = next((each for each in learner.all_steps if each.id == line.id), None)
+    if step is None or not line.asks(wording(step.query, learner.problem.target)):
+        return line.is_exported
+    if line.is_exported:
+        return not step.is_out
+    try:
+        answer, _ = read_cell(line.answer, step.query, learner.task.labels.classes)
+    except AgqbenchError:
+        return False
+    return any(_is_same(answer, each) for each in learner.all_steps if each.query == step.query)
 
 
 class _Import:

@@ -209,7 +209,9 @@ def test_no_file_with_unimported_answers_is_replaced():
         assert why in ask("--questionnaire", name, succeeds=False)
         assert why in run("answers", JOURNAL, "--out", name, succeeds=False)
         assert Path(name).read_bytes() == before
-    run("answers", JOURNAL, "--import", "q.csv")
+    take(pd.read_csv("q.csv").assign(answer="20%"), "--expert", "ann")
+    assert "Import them" in ask("--questionnaire", "q.csv", succeeds=False)
+    run("answers", JOURNAL, "--import", "q.csv", "--expert", "bob")
     assert len(send()) == len(ActiveLearner.load(JOURNAL).out) == 6
 
 
