@@ -75,6 +75,8 @@ def _best_mean(study: Study) -> str:
     best = min(map(study.lag, contenders))
     first = [each for each in contenders if study.lag(each) == best]
     what = f"the {'lowest' if study.metric.sign > 0 else 'highest'} mean {study.metric.name}"
+    if ahead := [study.name(each) for each in study.rivals if study.lag(each) < best]:
+        what += f" ({listed(ahead)} apart)"
     if len(first) > 1:
         text = f"{listed([*map(study.name, first)])} tie for {what}."
     else:
@@ -144,7 +146,10 @@ def _break_even(study: Study, break_even: BreakEven, just_named: str | None = No
 
 
 def _pays(study: Study, price: Amount, other: str) -> str:
-    unit = "labels" if study.asks_rows(other) else f"questions of {study.name(other)}"
+    plural = "" if price.bound and price.value == 1 else "s"
+    unit = (
+        f"label{plural}" if study.asks_rows(other) else f"question{plural} of {study.name(other)}"
+    )
     if price.bound:
         verb = "pays" if price.bound == ">" else "does not pay"
         return f"{verb} even if a question costs {price.value:g} {unit}"

@@ -86,14 +86,15 @@ class Report:
 
     def _result(self) -> Section:
         items: list[Item | None] = []
+        moments = list(self.moments.values())
         if self.effort:
             items += [
                 Figures(self.study, self.style, self.effort).mean("effort"),
-                tables.at_equal_effort(self.effort, self.break_even),
+                tables.at_equal_effort(self.effort, self.break_even, moments),
             ]
         items += [
             self._figures.mean("mean"),
-            tables.overview(self.study, self.break_even, list(self.moments.values())),
+            tables.overview(self.study, self.break_even, moments),
             *sweeps.charts(self._figures),
             sweeps.table(self.study, self.break_even),
         ]

@@ -200,7 +200,8 @@ class Figures:
         notes = footnotes([line.look.name for panel in panels for line in panel.lines])
         across = "Queries"
         if self._effort:
-            across = f"Effort (a label costs {self._effort.prices.label:.10g})"
+            label = self._effort.prices.label
+            across = "Effort (labels)" if label == 1 else f"Effort (a label costs {label:.10g})"
         options = self.study.metric, across, notes, self.style.size, shared
         return Chart(name, title, caption, partial(plots.curves, panels, *options))
 

@@ -8,8 +8,8 @@ from agqbench.report.markup import for_latex
 from agqbench.report.study import Study
 from agqbench.report.table import Cell, TextTable
 
-COLUMN_CHARACTERS, PAGE_CHARACTERS = 66, 140
-"""What fits a column and a page in small type, shrunk by a seventh at most."""
+COLUMN_CHARACTERS, PAGE_CHARACTERS = 60, 130
+"""What fits a column and a page in small type, shrunk by a fifth at most."""
 PARAGRAPH_CHARACTERS = 50
 GAP = 2
 _WITH_DEVIATION = re.compile(r"(-?[\d.]+) ± ([\d.]+)(?: ([WTL]))?")
@@ -24,8 +24,7 @@ def scope(study: Study) -> str:
 
 def table_float(table: TextTable, scope: str) -> str:
     """One too wide for a column spans the page, and one too wide for that comes in parts."""
-    widths = [_width(table, column) + GAP for column in range(len(table.header))]
-    kind = "table" if sum(widths) <= COLUMN_CHARACTERS else "table*"
+    widths, kind = _widths(table), "table*" if spans_page(table) else "table"
     room = sum(widths) if "p" in table.alignments else _even_room(table, widths)
     tabulars = [_tabular(table.columns(part)) for part in table.parts(widths, room)]
     body = tabulars[0]
@@ -45,6 +44,14 @@ def table_float(table: TextTable, scope: str) -> str:
         rf"\end{{{kind}}}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def spans_page(table: TextTable) -> bool:
+    return sum(_widths(table)) > COLUMN_CHARACTERS
+
+
+def _widths(table: TextTable) -> list[int]:
+    return [_width(table, column) + GAP for column in range(len(table.header))]
 
 
 def _even_room(table: TextTable, widths: Sequence[int]) -> int:

@@ -2,13 +2,14 @@
 
 import base64
 import shlex
+from operator import itemgetter
 from pathlib import Path
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from agqbench.report.contents import Report
-from agqbench.report.latex import scope
+from agqbench.report.contents import Item, Report
+from agqbench.report.latex import scope, spans_page
 from agqbench.report.markup import for_latex, for_markdown
 from agqbench.report.style import COLUMN_WIDTH, DOTS_PER_INCH, PAGE_WIDTH
 from agqbench.report.table import TextTable
@@ -45,11 +46,16 @@ def markdown(report: Report) -> str:
 def latex(report: Report, folder: Path) -> str:
     """The main tables and figures, which the folder already holds, as floats in two columns."""
 
-    def is_wide(name: str) -> bool:
-        header = (folder / "figures" / f"{name}.png").read_bytes()[:24]
-        return int.from_bytes(header[16:20]) / DOTS_PER_INCH > (COLUMN_WIDTH + PAGE_WIDTH) / 2
+    def is_wide(item: Item) -> bool:
+        if isinstance(item, TextTable):
+            return spans_page(item)
+        picture = (folder / "figures" / f"{item.name}.png").read_bytes()
+        pixels = int.from_bytes(picture[16:20])  # The width, in the header of any PNG.
+        return pixels / DOTS_PER_INCH > (COLUMN_WIDTH + PAGE_WIDTH) / 2
 
-    return _render("report.tex.jinja", report, is_wide=is_wide, scope=scope(report.study))
+    # LaTeX holds a wide float back for the next page, and all later ones with it.
+    floats = sorted(((item, is_wide(item)) for item in report.main_items), key=itemgetter(1))
+    return _render("report.tex.jinja", report, floats=floats, scope=scope(report.study))
 
 
 def options(report: Report) -> str:

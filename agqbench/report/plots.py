@@ -106,7 +106,7 @@ class _Range(NamedTuple):
 
 
 def _ticks(low: float, high: float, most: int, integer: bool = False) -> dict[float, str]:
-    every = MaxNLocator(most, steps=[1, 2, 5, 10], integer=integer, min_n_ticks=3)
+    every = MaxNLocator(most, steps=[1, 2, 5, 10], integer=integer, min_n_ticks=2 if integer else 3)
     values = np.asarray(every.tick_values(low, high))
     decimals = max(0, -math.floor(math.log10(values[1] - values[0]) + 1e-9))
     slack = 1e-9 * (high - low)

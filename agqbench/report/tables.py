@@ -22,50 +22,56 @@ Row = dict[str, str | Cell]
 
 def overview(study: Study, break_even: BreakEven, moments: Sequence[Study] = ()) -> TextTable:
     """`moments` are views of the study after a number of queries."""
-    metric, ranking = study.metric, study.ranking
-    rows, ranks = [], ranking.ranks if ranking else {}
-    for strategy in study.strategies:
-        row = _standing(study, strategy)
-        for moment in moments:
-            row[f"At {moment.span}"] = mean_and_deviation(metric, moment.scores(strategy))
-        row["Area"] = optional(metric.number, study.area(strategy))
-        if pair := study.pairs.get(strategy):
-            row |= compared(study, pair)
-            row["Wilcoxon p"] = p_text(study.wilcoxon.get(strategy))
-            row["Break-even"] = times(break_even(*pair))
-        rows.append(row | {"Rank": number(ranks.get(strategy), ".2f")})
-    method = (
-        f"{mean_method(study)} Area is that under the curve, per query. {_comparisons(study)} "
-        f"{BREAK_EVEN_METHOD}"
-    )
-    if study.with_uncounted_questions & set(study.strategies):
+    ranking = study.ranking
+    rows = [
+        {
+            **_standing(study, each, moments),
+            "Area": optional(study.metric.number, study.area(each)),
+            **_tests(study, each, break_even),
+            "Rank": number(ranking.ranks.get(each) if ranking else None, ".2f"),
+        }
+        for each in study.strategies
+    ]
+    method = f"{mean_method(study)} Area is that under the curve, per query. {_comparisons(study)}"
+    if study.with_uncounted_questions & set(study.strategies) and study.pairs:
         method += " It charges for uncounted questions too."
     if ranking:
         method += f" Rank is Friedman's mean rank over {ranking.datasets} data sets."
     return TextTable.of("overview", "Overview", method, rows)
 
 
-def at_equal_effort(effort: Effort, break_even: BreakEven) -> TextTable:
-    study, rows = effort.study, []
-    for strategy in study.strategies:
-        row = _standing(study, strategy) | {"Price": number(effort.per_question(strategy), ".2f")}
-        if pair := study.pairs.get(strategy):
-            row |= compared(study, pair)
-            row["Wilcoxon p"] = p_text(study.wilcoxon.get(strategy))
-            row["Break-even"] = times(break_even(*pair))
-        rows.append(row)
+def at_equal_effort(effort: Effort, break_even: BreakEven, moments: Sequence[Study]) -> TextTable:
+    study = effort.study
+    rows = [
+        {
+            **_standing(study, each, moments),
+            "Price": number(effort.per_question(each), ".2f"),
+            **_tests(study, each, break_even),
+        }
+        for each in study.strategies
+    ]
     method = (
         f"{effort.prices.in_words()} Price is the mean for one query, with any uncounted "
-        f"questions. {mean_method(study)} {_comparisons(study)} {BREAK_EVEN_METHOD}"
+        f"questions. {mean_method(study)} {_comparisons(study)}"
     )
     return TextTable.of("effort", "At equal effort", method, rows)
 
 
-def _standing(study: Study, strategy: str) -> Row:
+def _standing(study: Study, strategy: str, moments: Sequence[Study]) -> Row:
     row: Row = {"Strategy": Cell(study.name(strategy), bold=strategy == study.feature)}
     if len(study.having(*study.strategies)) < len(study.trials):
         row["Data sets"] = str(len(study.having(strategy)))
-    return row | {mean_heading(study): mean_and_deviation(study.metric, study.scores(strategy))}
+    row[mean_heading(study)] = mean_and_deviation(study.metric, study.scores(strategy))
+    for moment in moments:
+        row[f"At {moment.span}"] = mean_and_deviation(study.metric, moment.scores(strategy))
+    return row
+
+
+def _tests(study: Study, strategy: str, break_even: BreakEven) -> Row:
+    if strategy not in study.pairs:
+        return {}
+    pair, p_value = study.pairs[strategy], p_text(study.wilcoxon.get(strategy))
+    return compared(study, pair) | {"Wilcoxon p": p_value, "Break-even": times(break_even(*pair))}
 
 
 def compared(study: Study, pair: Pair) -> Row:
@@ -77,8 +83,12 @@ def compared(study: Study, pair: Pair) -> Row:
 
 
 def _comparisons(study: Study) -> str:
-    wilcoxon = " Wilcoxon's test is over data sets, with Holm's correction."
-    return f"{sides(study)} {wins_method(study)}{wilcoxon if study.wilcoxon else ''}"
+    if not study.pairs:
+        return ""
+    wilcoxon = (
+        " Wilcoxon's test is over data sets, with Holm's correction." if study.wilcoxon else ""
+    )
+    return f"{sides(study)} {wins_method(study)}{wilcoxon} {BREAK_EVEN_METHOD}"
 
 
 def sides(study: Study) -> str:

@@ -150,7 +150,10 @@ def test_uncounted_questions_are_marked_and_yes_answers_counted(tmp_path):
         ({"pool": [FAST], "agq": [FLAT]}, "The baseline.*agq needed more than 5 and pool 1"),
         ({"pool": [SLOW] * 3, "agq": [SLOW] * 3}, r"^pool and agq tie.*not significant \(p = 1"),
         ({"pool": [FLAT], "agq": [FLAT]}, "cannot be tested.*No strategy.*none reached a target"),
-        ({"pool": [FLAT], "agq": [SLOW], "leaky": [FAST]}, "agq needed the fewest.*leaky†"),
+        (
+            {"pool": [FLAT], "agq": [SLOW], "leaky": [FAST]},
+            r"^agq had the lowest mean error \(leaky† apart\).*agq needed the fewest.*leaky†",
+        ),
         ({"pool": [SLOW], "leaky": [FAST]}, "leaky† needed the fewest.*test rows too"),
         ({"pool": [SLOW]}, "pool is the only strategy"),
         ({"pool": [None], "agq": [SLOW]}, "No data set has results for both"),
