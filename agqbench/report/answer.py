@@ -9,6 +9,7 @@ from agqbench.report.costs import BreakEven, Effort
 from agqbench.report.savings import MATCHED_QUESTIONS, Amount, Gap
 from agqbench.report.significance import Outcome, mean_ranks
 from agqbench.report.study import Study
+from agqbench.report.sweeps import counterpart
 from agqbench.report.tables import confidence, times
 from agqbench.report.wording import footnotes, p_phrase
 from agqbench.support.text import counted, listed
@@ -19,7 +20,7 @@ def answer(study: Study, break_even: BreakEven, effort: Effort | None = None) ->
     if study.lead == study.baseline:
         paragraphs = _nothing_compared(study)
     else:
-        paragraphs = [_best_mean(study), _certainty(study) + _picked(study)]
+        paragraphs = [_best_mean(study), _certainty(study) + _on_sweeps(study)]
         if effort:
             by_queries = f"With every question as one label: {' '.join(paragraphs)}"
             paragraphs = [*_at_equal_effort(effort), by_queries]
@@ -39,7 +40,11 @@ def brief(study: Study, break_even: BreakEven, effort: Effort | None = None) -> 
         return [*filter(None, [*_at_equal_effort(effort), _break_even(study, break_even)])]
     named = study.lead if study.saving(study.lead) else None
     savings = [_saving_in_brief(study), _break_even(study, break_even, named)]
-    paragraphs = [_best_mean(study), _certainty(study) + _picked(study), " ".join(savings).strip()]
+    paragraphs = [
+        _best_mean(study),
+        _certainty(study) + _on_sweeps(study),
+        " ".join(savings).strip(),
+    ]
     return [*filter(None, paragraphs)]
 
 
@@ -66,7 +71,7 @@ def _field(study: Study) -> list[str]:
 def _at_equal_effort(effort: Effort) -> list[str]:
     return [
         f"At equal effort: {_best_mean(effort.study)}",
-        f"{effort.prices.in_words()} {_certainty(effort.study)}{_picked(effort.study)}",
+        f"{effort.prices.in_words()} {_certainty(effort.study)}{_on_sweeps(effort.study)}",
     ]
 
 
@@ -86,11 +91,18 @@ def _best_mean(study: Study) -> str:
     return f"{_featured_against_baseline(study)} {text}"
 
 
-def _picked(study: Study) -> str:
-    points = len(study.family(study.lead))
-    if points == 1 or study.lead == study.feature:
-        return ""
-    return f" It was picked from {points} swept settings on the test rows, which flatters it."
+def _on_sweeps(study: Study) -> str:
+    """What to bear in mind if the lead is a point of a sweep."""
+    text, lead, points = "", study.lead, len(study.family(study.lead))
+    if points > 1 and lead != study.feature:
+        text = f" It was picked from {points} swept settings on the test rows, which flatters it."
+    other = counterpart(study, lead)
+    if other != study.baseline and (gap := study.difference(lead, other)) is not None:
+        text += (
+            f" Like for like, against {study.name(other)}, the difference is "
+            f"{study.metric.difference(gap)} (w/t/l {study.tally(lead, other)})."
+        )
+    return text
 
 
 def _featured_against_baseline(study: Study) -> str:

@@ -96,7 +96,7 @@ class Report:
             self._figures.mean("mean"),
             tables.overview(self.study, self.break_even, moments),
             *sweeps.charts(self._figures),
-            sweeps.table(self.study, self.break_even),
+            sweeps.table(self.study, self.break_even, moments),
         ]
         return _section("Result", items)
 

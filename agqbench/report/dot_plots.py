@@ -15,9 +15,9 @@ from agqbench.report.style import (
     PAGE_WIDTH,
     SMALL_TYPE,
     Canvas,
+    Emphasis,
     Keywords,
     Look,
-    Role,
     Size,
     depth,
     fitted,
@@ -113,7 +113,10 @@ def critical_difference(
         is_left = place < on_left
         height = first_name + pitch * (place if is_left else len(ranks) - 1 - place)
         edge = 1 - overhang if is_left else last + overhang
-        line: Keywords = {"color": look.colour, "lw": 1.8 if look.role is Role.FEATURED else 0.7}
+        line: Keywords = {
+            "color": look.colour,
+            "lw": 1.8 if look.emphasis is Emphasis.FEATURED else 0.7,
+        }
         axes.plot([rank, rank, edge], [0, height, height], clip_on=False, **line)
         font: Keywords = {"color": look.colour, "va": "center"}
         x, side = (edge - overhang / 2, "right") if is_left else (edge + overhang / 2, "left")

@@ -11,7 +11,7 @@ from agqbench.report.costs import Effort
 from agqbench.report.savings import Amount, Gap
 from agqbench.report.significance import cliques, confidence_margin, deviation
 from agqbench.report.study import Study
-from agqbench.report.style import Chart, Look, Role, Style
+from agqbench.report.style import Chart, Emphasis, Look, Style
 from agqbench.report.tables import confidence, optional
 from agqbench.report.trials import Curves, Trials, averaged
 from agqbench.report.wording import footnotes, p_phrase
@@ -51,11 +51,15 @@ class Figures:
 
     def look(self, strategy: str) -> Look:
         study = self.study
-        roles = {study.lead: Role.LEAD, study.baseline: Role.BASELINE, study.feature: Role.FEATURED}
+        emphases = {
+            study.lead: Emphasis.LEAD,
+            study.baseline: Emphasis.BASELINE,
+            study.feature: Emphasis.FEATURED,
+        }
         return Look(
             study.short_name(strategy),
             list(study.infos).index(strategy),
-            roles.get(strategy, Role.OTHER),
+            emphases.get(strategy, Emphasis.OTHER),
         )
 
     def margin(self, values: Floats) -> Floats:
@@ -97,8 +101,8 @@ class Figures:
             gap = optional(study.metric.difference, study.difference(strategy, baseline))
             remark = f"{gap} ({study.tally(strategy, baseline)})".replace("-", "\N{MINUS SIGN}")
             line = self._line(strategy, shared)
-            role = Role.FEATURED if strategy == study.feature else Role.LEAD
-            lines = [base, line._replace(look=line.look._replace(role=role))]
+            emphasis = Emphasis.FEATURED if strategy == study.feature else Emphasis.LEAD
+            lines = [base, line._replace(look=line.look._replace(emphasis=emphasis))]
             panels.append(plots.Panel(study.short_name(strategy), lines, remark=remark))
         caption = (
             f"{self._caption(shared, [baseline, *shown], 'Bands')} In the corner are the mean "
@@ -153,7 +157,7 @@ class Figures:
             if strategy not in self._banded:
                 line = line._replace(margin=np.zeros_like(line.margin))
             if strategy not in self.few:
-                line = line._replace(look=line.look._replace(role=Role.FAINT))
+                line = line._replace(look=line.look._replace(emphasis=Emphasis.FAINT))
             lines.append(line)
         return lines
 

@@ -21,9 +21,9 @@ from agqbench.report.style import (
     SMALL_TYPE,
     TYPE_SIZE,
     Canvas,
+    Emphasis,
     Keywords,
     Look,
-    Role,
     Size,
     depth,
     fitted,
@@ -206,7 +206,7 @@ def _fitted_ticks(scale: Scale, length: float) -> tuple[list[str], bool]:
 
 def _name(line: Line, metric: Metric, size: Size) -> _Name:
     look = line.look
-    type_size = SMALL_TYPE if look.role is Role.FAINT else TYPE_SIZE
+    type_size = SMALL_TYPE if look.emphasis is Emphasis.FAINT else TYPE_SIZE
     text = stacked(look.name, 0.33 * size.width, type_size)
     return _Name(text, metric.scale * line.mean[-1], look.colour, type_size)
 

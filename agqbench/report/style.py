@@ -109,7 +109,7 @@ class Style:
             raise AgqbenchError(unknown_name("kind of band", str(self.bands), BANDS))
 
 
-class Role(Enum):
+class Emphasis(Enum):
     """Why a line is there, which sets how much it stands out."""
 
     FAINT = auto()
@@ -119,14 +119,14 @@ class Role(Enum):
     FEATURED = auto()
 
 
-_LINE_WIDTHS = {Role.FAINT: 0.6, Role.LEAD: 1.35, Role.FEATURED: 1.8}
+_LINE_WIDTHS = {Emphasis.FAINT: 0.6, Emphasis.LEAD: 1.35, Emphasis.FEATURED: 1.8}
 
 
 class Look(NamedTuple):
     name: str
     position: int
     """In the config, so that a strategy has the same colour whichever others are shown."""
-    role: Role = Role.OTHER
+    emphasis: Emphasis = Emphasis.OTHER
 
     @property
     def colour(self) -> str:
@@ -134,12 +134,12 @@ class Look(NamedTuple):
 
     @property
     def line(self) -> Keywords:
-        is_dashed = self.role in (Role.FAINT, Role.OTHER)
+        is_dashed = self.emphasis in (Emphasis.FAINT, Emphasis.OTHER)
         return {
             "color": self.colour,
             "linestyle": (0, _DASHES[self.position % len(_DASHES)]) if is_dashed else "solid",
-            "linewidth": _LINE_WIDTHS.get(self.role, 1.0),
-            "zorder": 2 + self.role.value / 10,
+            "linewidth": _LINE_WIDTHS.get(self.emphasis, 1.0),
+            "zorder": 2 + self.emphasis.value / 10,
             "label": shorten(self.name, NAME_WIDTH),
         }
 

@@ -12,7 +12,7 @@ from agqbench.report import plots, tables
 from agqbench.report.costs import BreakEven
 from agqbench.report.figures import Figures
 from agqbench.report.study import Pair, Study
-from agqbench.report.style import Chart, Look, Role
+from agqbench.report.style import Chart, Emphasis, Look
 from agqbench.report.table import Cell, TextTable
 from agqbench.report.trials import Curves, Trials, averaged
 from agqbench.report.wording import BLANK, FOOTNOTES, footnotes, point_name, stems, value_text
@@ -49,7 +49,19 @@ def counterpart(study: Study, strategy: str) -> str:
     return next(matching, study.baseline)
 
 
-def table(study: Study, break_even: BreakEven) -> TextTable | None:
+def has_counterparts(study: Study) -> bool:
+    """Whether the points are compared with several points of a swept baseline."""
+    return len({counterpart(study, each) for each in swept(study)}) > 1
+
+
+def sides(study: Study) -> str:
+    against = study.name(study.baseline)
+    if has_counterparts(study):
+        against = f"{swept(study)[study.baseline].of} with the same values"
+    return f"Each comparison is of the row against {against}."
+
+
+def table(study: Study, break_even: BreakEven, moments: Sequence[Study]) -> TextTable | None:
     points = swept(study)
     if not points:
         return None
@@ -68,17 +80,15 @@ def table(study: Study, break_even: BreakEven) -> TextTable | None:
             row[option] = value
         mean = tables.mean_and_deviation(study.metric, study.scores(strategy))
         row[tables.mean_heading(study)] = Cell(mean, bold=strategy in best)
+        row |= tables.after_queries(moments, strategy)
         other = counterpart(study, strategy)
         if strategy != other and strategy in compared:
             row |= tables.compared(study, Pair(strategy, other))
             row["Break-even"] = tables.times(break_even(strategy, other))
         rows.append(row)
-    against = study.name(study.baseline)
-    if len({counterpart(study, each) for each in points}) > 1:
-        against = f"{points[study.baseline].of} with the same values"
     method = (
         f"{tables.mean_method(study, 'Over')} The best of each sweep is bold; it was picked on the "
-        f"test rows, which flatters it. Comparisons are against {against}. "
+        f"test rows, which flatters it. {sides(study)} "
         f"{tables.wins_method(study)} {tables.BREAK_EVEN_METHOD}"
     )
     title = f"Mean {study.metric.name} by {listed(options)}"
@@ -100,9 +110,7 @@ def _chart(
     study = figures.study
     rest = [each for each in study.best(study.strategies) if each not in points]
     partners = [counterpart(study, each) for each in points]
-    constant = list(dict.fromkeys(each for each in [*partners, *rest] if each in rest))[
-        :MOST_LEVELS
-    ]
+    constant = sorted(rest, key=lambda each: each not in partners)[:MOST_LEVELS]
     shared = study.having(*points, *constant)
     scale = scale_of([point.values[option] for point in points.values()])
     if not shared or len(scale.names) < 2:
@@ -152,11 +160,11 @@ def _looks(figures: Figures, groups: Mapping[str, Group], levels: Sequence[str])
     paired = {each: partners[each] for each in levels if each in partners and len(partners) > 1}
     looks = {each: figures.look(each) for each in levels if each not in paired}
     for title, strategies in members.items():
-        role = Role.FEATURED if study.feature in strategies else Role.LEAD
+        emphasis = Emphasis.FEATURED if study.feature in strategies else Emphasis.LEAD
         taken = {look.colour for look in looks.values()}
         first = 0 if study.baseline in strategies else 1
         name = title + _marks(study, strategies)
-        choices = [Look(name, first + offset, role) for offset in range(len(taken) + 1)]
+        choices = [Look(name, first + offset, emphasis) for offset in range(len(taken) + 1)]
         looks[title] = next((each for each in choices if each.colour not in taken), choices[-1])
     for level, title in paired.items():
         looks[level] = Look(study.short_name(level), looks[title].position)

@@ -62,9 +62,11 @@ def _standing(study: Study, strategy: str, moments: Sequence[Study]) -> Row:
     if len(study.having(*study.strategies)) < len(study.trials):
         row["Data sets"] = str(len(study.having(strategy)))
     row[mean_heading(study)] = mean_and_deviation(study.metric, study.scores(strategy))
-    for moment in moments:
-        row[f"At {moment.span}"] = mean_and_deviation(study.metric, moment.scores(strategy))
-    return row
+    return row | after_queries(moments, strategy)
+
+
+def after_queries(moments: Sequence[Study], strategy: str) -> Row:
+    return {f"At {m.span}": mean_and_deviation(m.metric, m.scores(strategy)) for m in moments}
 
 
 def _tests(study: Study, strategy: str, break_even: BreakEven) -> Row:

@@ -8,13 +8,14 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from agqbench.report import sweeps
 from agqbench.report.answer import brief
 from agqbench.report.contents import Report
 from agqbench.report.significance import Outcome
 from agqbench.report.table import Cell, TextTable
 from agqbench.report.tables import sides
 from agqbench.report.wording import footnotes
-from agqbench.support.text import for_terminal
+from agqbench.support.text import counted, for_terminal
 
 PROSE_WIDTH = 100
 NARROWEST_PARAGRAPH = 28
@@ -54,19 +55,23 @@ def show(report: Report, folder: Path, every_table: bool = False) -> None:
 
 def _print_main_table(console: Console, report: Report, said: list[str]) -> None:
     study, table = report.study, report.main_tables[0]
-    notes = []
-    if len(table.rows) > MOST_ROWS:
-        ranked = [study.baseline, study.reference, *study.best(study.strategies)]
-        shown = list(dict.fromkeys(ranked))[:MOST_ROWS]
-        rows = zip(study.strategies, table.rows, strict=True)
-        table = replace(table, rows=[row for strategy, row in rows if strategy in shown])
-        notes.append(f"The page has {len(study.strategies) - len(shown)} more strategies.")
+    strategies, heading = study.strategies, sides(study)
+    if sweeps.has_counterparts(study) and not (study.feature or report.effort):
+        # Against one point of the baseline, a row would mostly show the effect of its learner.
+        table = next(each for each in report.main_tables if each.name == "sweep")
+        strategies, heading = list(sweeps.swept(study)), sweeps.sides(study)
+    ranked = dict.fromkeys([study.baseline, study.reference, *study.best(strategies), *strategies])
+    shown = list(ranked)[:MOST_ROWS]
+    rows = zip(strategies, table.rows, strict=True)
+    table = replace(table, rows=[row for strategy, row in rows if strategy in shown])
+    hidden = len(study.strategies) - len(shown)
+    notes = [f"The page has {counted(hidden, 'more row')}."] if hidden else []
     table = _without(table, *_LEFT_TO_THE_PAGE)
-    for heading in _FIRST_TO_GO:
+    for column in _FIRST_TO_GO:
         if sum(_widths(table, UNLIMITED)) + GAP * (len(table.header) - 1) > console.width:
-            table = _without(table, heading)
+            table = _without(table, column)
     if study.pairs:
-        _say(console, sides(study), "dim")
+        _say(console, heading, "dim")
     _print_table(console, table)
     notes += footnotes([*said, *(row[0].text for row in table.cells)])
     if notes:

@@ -10,7 +10,7 @@ from agqbench.report import plots, savings_tables, tables
 from agqbench.report.metrics import METRICS
 from agqbench.report.savings import MATCHED_QUESTIONS
 from agqbench.report.study import Study
-from agqbench.report.style import Chart, Look, Role
+from agqbench.report.style import Chart, Emphasis, Look
 from agqbench.report.table import TextTable
 from agqbench.report.wording import number, p_text
 from scripts.reference.blocks import basis
@@ -25,8 +25,8 @@ SAME_LEARNER = "region-us"
 SINGLE_LABELS = (SAME_LEARNER, "region-rows")
 EXPERTS = {"region": "exact", "region-fair": "fair", "region-biased": "biased"}
 HEADLINE_LOOKS = {
-    "region-fair": Look("region, fair expert", 2, Role.FEATURED),
-    "region-biased": Look("region, biased expert", 1, Role.LEAD),
+    "region-fair": Look("region, fair expert", 2, Emphasis.FEATURED),
+    "region-biased": Look("region, biased expert", 1, Emphasis.LEAD),
     "region-us": Look("single labels (region-us)", 0),
     "region-rows": Look("single labels (region-rows)", 3),
 }

@@ -1,9 +1,12 @@
+import re
+
 import numpy as np
 import pytest
 
 from agqbench.report.contents import Report
 from agqbench.report.summary import summary
 from agqbench.report.sweeps import scale_of
+from agqbench.report.terminal import show
 from tests.report.stores import study_of
 
 
@@ -90,3 +93,14 @@ def test_the_axis_fits_the_values(values, names, places, remark):
     scale = scale_of(values)
     assert (scale.names, scale.remark) == (names.split(), remark)
     assert scale.places == pytest.approx(places)
+
+
+def test_the_terminal_and_the_opening_compare_like_with_like(tmp_path, capsys):
+    errors = {"pool learner=tree": 0.4, "pool learner=line": 0.2}
+    errors |= {"mine learner=tree": 0.35, "mine learner=line": 0.18, "other": 0.5}
+    report = Report(study_of(tmp_path, {"a": {label: level(e) for label, e in errors.items()}}))
+    assert "against pool learner=line, the difference is -2.0" in report.answer[1]
+    show(report, tmp_path)
+    printed = capsys.readouterr().out
+    assert re.search(r"mine +line +18.0 ± 1.4 +-2.0 ", printed)
+    assert "The page has 1 more row." in printed
