@@ -6,6 +6,7 @@ read-only install works and an edited callee is never stale. A kernel may theref
 kernels of its own folder.
 """
 
+import gc
 import hashlib
 import inspect
 import pickle
@@ -48,6 +49,18 @@ class _Source(JITCodeLibrary):
         self._finalized = True
 
 
+class _KernelCompiler(Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        """Looking for garbage among the compiler's objects would take a tenth of its time."""
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
 class _SubkernelCompiler(Compiler):
     """numba would make machine code of each function, and again within each of its callers."""
 
@@ -74,7 +87,7 @@ def kernel(function: Function, build: str = "") -> Function:
     Call it with one set of types, or name a `build` for each: processes that compile different
     types into one cache at the same moment could overwrite each other.
     """
-    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
     folder = _cache_root() / _kernel_digest(Path(inspect.getfile(function)).parent) / build
     users_choice, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
     with suppress(RuntimeError, OSError):  # Nowhere to write: every process compiles for itself.

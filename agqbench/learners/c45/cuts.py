@@ -17,7 +17,8 @@ from agqbench.learners.c45.bits import (
     unsigned,
 )
 from agqbench.learners.c45.entropy import LEAST_BRANCH_WEIGHT, both_sides, reaching
-from agqbench.learners.c45.layout import NONE, Training, Weights, Workspace, count_of
+from agqbench.learners.c45.layout import NONE, Records, Training, Weights, Workspace, count_of
+from agqbench.support.arrays import Floats
 from agqbench.support.compiled import subkernel
 
 LEAST_GAP = 1e-5
@@ -43,18 +44,17 @@ def list_cuts(
     is_root: bool,
 ) -> Listing:
     """Fill `work.cuts` by emptying the attribute's lane or, if that is NONE, from its cells."""
-    levels, n_classes = data.levels[attribute], count_of(data.n_classes)
-    start = unsigned(lane * data.lane_size)
+    n_classes, start = count_of(data.n_classes), unsigned(lane * data.lane_size)
     if lane == NONE:
         histogram = work.by_bin[data.first_cell[attribute] :]
     else:
         histogram = work.by_rank[start * n_classes :]
-    least, checks_gaps = _least_side(data, known), data.has_close_levels[attribute]
+    least = _least_side(data, known)
     # The first two classes are kept in registers; most tasks have no others.
     left_0 = left_1 = left = 0
     for label in range(TWO, n_classes):
         work.left[label] = 0
-    length, allowed, previous, lowest = ZERO, ZERO, ZERO, math.inf
+    length, allowed, lowest = ZERO, ZERO, math.inf
     base, end = ZERO, data.missing_bin[attribute]
     while base < end:
         if lane == NONE:
@@ -69,8 +69,6 @@ def list_cuts(
             rank = base + lowest_bit(ranks)
             ranks &= ranks - ONE
             entropy = _entropy_after(data, work, counts, known, least, left_0, left_1, left)
-            if checks_gaps and not levels[previous] + LEAST_GAP < levels[rank]:
-                entropy = math.inf
             cut = work.cuts[length]
             cut.entropy, cut.left, cut.rank = entropy, left, rank
             length += ONE
@@ -86,8 +84,20 @@ def list_cuts(
                 work.left[label] += histogram[cell + label]
                 left += work.left[label]
                 histogram[cell + label] = 0
-            previous = rank
         base += WORD
+    if data.has_close_levels[attribute]:
+        return _without_close_cuts(work.cuts, length, data.levels[attribute])
+    return Listing(length, allowed, lowest)
+
+
+@subkernel
+def _without_close_cuts(cuts: Records, length: Any, levels: Floats) -> Listing:
+    allowed, lowest = ZERO, math.inf
+    for at in range(ONE, length):
+        if not levels[cuts[at - ONE].rank] + LEAST_GAP < levels[cuts[at].rank]:
+            cuts[at].entropy = math.inf
+        allowed += unsigned(cuts[at].entropy < math.inf)
+        lowest = lower(lowest, cuts[at].entropy)
     return Listing(length, allowed, lowest)
 
 
