@@ -23,11 +23,14 @@ from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.datamodel.models import TupleModel
+from numba.extending import register_model, typeof_impl
 
 from agqbench.support.errors import notify
 from agqbench.support.files import cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
 
 _CONFIG: Any = numba.config
 _QUIET_SECONDS = 60
@@ -101,6 +104,30 @@ def kernel(function: Function, build: str = "") -> Function:
 def subkernel(function: Function) -> Function:
     """Compile a function that only kernels call, into its callers."""
     return cast(Function, numba.njit(**SUBKERNEL_OPTIONS)(function))
+
+
+def bundle(fields: Class) -> Class:
+    """For a named tuple of many arrays, which subkernels then hand on as one argument.
+
+    numba would pass seven for each array, and spend most of its compile time on them.
+    """
+    typeof_impl.register(fields, lambda value, _: _Bundle([*map(numba.typeof, value)], fields))
+    return fields
+
+
+class _Bundle(numba.types.NamedTuple):
+    pass
+
+
+@register_model(_Bundle)
+class _BundleModel(TupleModel):
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    from_argument = as_argument
 
 
 def thread_limit() -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from agqbench.learners.c45.bits import TWO, unsigned
 from agqbench.support.arrays import Floats, Ints
-from agqbench.support.compiled import subkernel
+from agqbench.support.compiled import bundle, subkernel
 
 Records = Any
 """A structured array, or one element of it. In a kernel its fields are attributes."""
@@ -84,6 +84,7 @@ USAGE = np.dtype(
 )
 
 
+@bundle
 class Training(NamedTuple):
     """Training rows with each value replaced by its bin: its category or its rank."""
 
@@ -123,6 +124,7 @@ class Training(NamedTuple):
     """n log2 n for whole n: bootstrap counts never need a logarithm."""
 
 
+@bundle
 class Workspace(NamedTuple):
     """Scratch space for one tree at a time. Weights are integers wherever they can be."""
 
@@ -155,6 +157,7 @@ def count_of(n_classes: int | None) -> Any:
     return unsigned(n_classes)
 
 
+@bundle
 class Trees(NamedTuple):
     arities: Ints
     scales: Floats

@@ -8,7 +8,7 @@ from agqbench.learners.c45.bits import ONE, SIX, WORD, ZERO, bit, unsigned
 from agqbench.learners.c45.layout import EPSILON, LEAF, Records, Trees
 from agqbench.learners.c45.units import magnified
 from agqbench.support.arrays import Floats, Ints
-from agqbench.support.compiled import kernel, subkernel
+from agqbench.support.compiled import bundle, kernel, subkernel
 
 _WORDS = unsigned(8)
 _ROWS = int(_WORDS * WORD)
@@ -16,6 +16,7 @@ _VISIT = np.dtype([("node", np.uint64), ("weight", np.float64)])
 _MEMBERS, _MISSING, _ABOVE, _BELOW = range(4)
 
 
+@bundle
 class _Block(NamedTuple):
     """Some rows, by attribute. An attribute is loaded when a tree first tests it."""
 

@@ -14,11 +14,12 @@ from agqbench.learners.c45.layout import LEAF, NONE, Records, Trees
 from agqbench.learners.c45.predicting import rows_above
 from agqbench.learners.c45.units import magnified
 from agqbench.support.arrays import Floats, Ints
-from agqbench.support.compiled import kernel, subkernel
+from agqbench.support.compiled import bundle, kernel, subkernel
 
 _WALK = np.dtype([("node", np.uint64), ("cases", np.uint64), ("swapped", np.int64)])
 
 
+@bundle
 class _State(NamedTuple):
     """The arrays of numbers are words by attributes by the 64 cases of a word."""
 
