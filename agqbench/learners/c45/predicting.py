@@ -101,7 +101,7 @@ def _split(trees: Trees, block: _Block, waiting: Any, node: Records, weight: flo
             alike = block.in_category[block.first_category[attribute] + category]
             waiting = _push(block, waiting, first + category, alike, weight)
         return waiting
-    for word in range(_WORDS):
+    for word in range(unsigned(len(members))):
         higher = ZERO
         if members[word]:
             higher = rows_above(block.columns[attribute, word * WORD :], node.threshold)
@@ -135,7 +135,7 @@ def _vote(probabilities: Floats, members: Ints, weight: float, votes: Floats) ->
     for label in range(ONE, unsigned(len(probabilities))):
         vote = weight * probabilities[label]
         if vote:
-            for word in range(_WORDS):
+            for word in range(unsigned(len(members))):
                 voters = members[word]
                 if voters:
                     for row in range(WORD):
