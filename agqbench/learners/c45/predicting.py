@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agqbench.learners.c45.bits import ONE, SIX, WORD, ZERO, bit, unsigned
+from agqbench.learners.c45.bits import ONE, SIX, WORD, ZERO, bit, lowest_bit, unsigned
 from agqbench.learners.c45.layout import EPSILON, LEAF, Records, Trees
 from agqbench.learners.c45.units import magnified
 from agqbench.support.arrays import Floats, Ints
@@ -101,11 +101,12 @@ def _split(trees: Trees, block: _Block, waiting: Any, node: Records, weight: flo
             alike = block.in_category[block.first_category[attribute] + category]
             waiting = _push(block, waiting, first + category, alike, weight)
         return waiting
-    for word in range(unsigned(len(members))):
-        higher = ZERO
-        if members[word]:
-            higher = rows_above(block.columns[attribute, word * WORD :], node.threshold)
-        above[word], below[word] = higher, ~(higher | missing[word])
+    words = _filled_words(members)
+    while words:
+        word, words = lowest_bit(words), words & (words - ONE)
+        above[word] = rows_above(block.columns[attribute, word * WORD :], node.threshold)
+    for word in range(_WORDS):
+        below[word] = ~(above[word] | missing[word])
     waiting = _push(block, waiting, first, below, weight)
     return _push(block, waiting, first + ONE, above, weight)
 
@@ -134,12 +135,21 @@ def _push(block: _Block, waiting: Any, node: Any, rows: Ints, weight: float) -> 
 def _vote(probabilities: Floats, members: Ints, weight: float, votes: Floats) -> None:
     for label in range(ONE, unsigned(len(probabilities))):
         vote = weight * probabilities[label]
-        if vote:
-            for word in range(unsigned(len(members))):
-                voters = members[word]
-                if voters:
-                    for row in range(WORD):
-                        votes[label, word * WORD + row] += vote if voters & (ONE << row) else 0.0
+        words = _filled_words(members) if vote else ZERO
+        while words:
+            word, words = lowest_bit(words), words & (words - ONE)
+            voters = members[word]
+            for row in range(WORD):
+                votes[label, word * WORD + row] += vote if voters & (ONE << row) else 0.0
+
+
+@subkernel
+def _filled_words(rows: Ints) -> Any:
+    """Deep in a large tree, most words of a set are empty."""
+    words = ZERO
+    for word in range(_WORDS):
+        words |= unsigned(rows[word] != ZERO) << word
+    return words
 
 
 @subkernel
