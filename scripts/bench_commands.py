@@ -1,7 +1,6 @@
 """Time what surrounds the kernels, as whole commands. Give it the results of `make uci`."""
 
 import argparse
-import os
 import shlex
 import subprocess
 import sys
@@ -12,14 +11,14 @@ from pathlib import Path
 
 from scripts.time_interview import write_table
 
-TINY = "{repeats: 2, queries: 1, datasets: [%s], strategies: [%s]}"
+TINY = "{repeats: 2, queries: 1, datasets: [diabetes], strategies: [pool]}"
 
 
-def seconds(arguments: str, **environment: str) -> float:
+def seconds(arguments: str) -> float:
     started = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     command = [sys.executable, *shlex.split(arguments)]
-    subprocess.run(command, env=os.environ | environment, check=True, **quiet)
+    subprocess.run(command, check=True, **quiet)
     return time.perf_counter() - started
 
 
@@ -30,16 +29,13 @@ def main() -> None:
     given = parser.parse_args()
     results, data = (shlex.quote(str(each.resolve())) for each in (given.results, given.data_dir))
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        Path("tiny.yaml").write_text(TINY % ("diabetes", "pool"))
-        Path("all.yaml").write_text(TINY % ("diabetes, vote", "agq, al-gqa-u, region"))
+        Path("tiny.yaml").write_text(TINY)
         write_table("large.csv", 1_000_000, labelled=1_000_000, seed=0)
         megabytes = Path("large.csv").stat().st_size / 1e6
         run = "-m agqbench run"
+        seconds(f"{run} tiny.yaml --jobs 1 --out warm")  # Compiles the kernels, if need be.
         times = {
             "`--help`": seconds("-m agqbench --help"),
-            "A first run that compiles every kernel": seconds(
-                f"{run} all.yaml --jobs 1", AGQBENCH_CACHE_DIR="cache"
-            ),
             "A tiny run in one process": seconds(f"{run} tiny.yaml --jobs 1 --out one"),
             "The same, starting two workers": seconds(f"{run} tiny.yaml --jobs 2 --out two"),
             "Rerunning the finished `uci`": seconds(f"{run} uci --out {results} --data-dir {data}"),

@@ -25,7 +25,7 @@ LEAST_GAP = 1e-5
 _MOST_SIDE_WEIGHT_REQUIRED = 25.0
 
 
-class Listing(NamedTuple):
+class CutList(NamedTuple):
     length: Any
     """Of `Workspace.cuts`."""
     allowed: Any
@@ -42,7 +42,7 @@ def list_cuts(
     counts: Weights,
     known: Any,
     is_root: bool,
-) -> Listing:
+) -> CutList:
     """Fill `work.cuts` by emptying the attribute's lane or, if that is NONE, from its cells."""
     n_classes, start = count_of(data.n_classes), unsigned(lane * data.lane_size)
     if lane == NONE:
@@ -87,18 +87,18 @@ def list_cuts(
         base += WORD
     if data.has_close_levels[attribute]:
         return _without_close_cuts(work.cuts, length, data.levels[attribute])
-    return Listing(length, allowed, lowest)
+    return CutList(length, allowed, lowest)
 
 
 @subkernel
-def _without_close_cuts(cuts: Records, length: Any, levels: Floats) -> Listing:
+def _without_close_cuts(cuts: Records, length: Any, levels: Floats) -> CutList:
     allowed, lowest = ZERO, math.inf
     for at in range(ONE, length):
         if not levels[cuts[at - ONE].rank] + LEAST_GAP < levels[cuts[at].rank]:
             cuts[at].entropy = math.inf
         allowed += unsigned(cuts[at].entropy < math.inf)
         lowest = lower(lowest, cuts[at].entropy)
-    return Listing(length, allowed, lowest)
+    return CutList(length, allowed, lowest)
 
 
 @subkernel
