@@ -71,6 +71,9 @@ def _show_reading(screen: Screen, raw: RawTable, task: Task, used: Table) -> Non
     table, labels, names = task.table, task.labels, raw.names
     screen.say(f"{raw.path}: {counted(len(table), 'row')}, {counted(len(names), 'column')}", "bold")
     readings = {name: f"left out: {reason}" for name, reason in task.left_out.items()}
+    for name, reason in task.left_out.items():
+        if reason is Role.DATE:
+            readings[name] += " (--dates makes a column of dates usable)"
     readings |= dict.fromkeys(table.names, "left out: the same in every row")
     readings |= column_readings(used)
     readings[str(task.target)] = "the target"

@@ -26,7 +26,7 @@ def test_it_shows_how_it_read_the_table_and_what_a_question_covers(journal):
         "patient_id left out: an identifier",
         "pain categories: mild, none, severe",
         "site left out: the same in every row",
-        "seen left out: dates",
+        "seen left out: dates or times (--dates",
         "2 ill, 2 well, 116 unknown",
         "line patient_id",
         "Predictions changed for",
