@@ -14,12 +14,12 @@ _FEW_RANKS = 512
 
 
 def prepare(
-    values: Floats, arities: Ints, labels: Ints, n_classes: int, size: float, is_whole: bool
+    values: Floats, arities: Ints, labels: Ints, n_classes: int, size: float, in_integers: bool
 ) -> tuple[Training, Floats]:
     """The rows, and the scale of each attribute.
 
-    `size` is the number of rows that a tree is trained on. `is_whole` is for the build that counts
-    in integers.
+    `size` is the number of rows that a tree is trained on. `in_integers` is for the build that
+    counts so.
     """
     rows, attributes = values.shape
     is_nominal, columns = arities > 0, values.T.copy()
@@ -35,7 +35,7 @@ def prepare(
         scales[attribute] = magnification(own)
         own *= scales[attribute]
 
-    has_cells = is_nominal | (missing_bin <= _FEW_RANKS * is_whole)
+    has_cells = is_nominal | ((missing_bin <= _FEW_RANKS) & in_integers)
     widths = (missing_bin + has_missing) * has_cells * unsigned(n_classes)
     first_cell, labels = widths.cumsum() - widths, labels.astype(np.uint32)
     cells = (bins[has_cells] * n_classes + labels).T + first_cell[has_cells].astype(np.uint32)
@@ -44,7 +44,7 @@ def prepare(
     counts = np.arange(rows + 1.0)
     training = Training(
         labels=labels,
-        n_classes=None if is_whole else n_classes,
+        n_classes=None if in_integers else n_classes,
         arities=arities,
         nominal=is_nominal.nonzero()[0].astype(np.uint64),
         numeric=numeric[has_cells[numeric].argsort(kind="stable")].astype(np.uint64),
@@ -63,7 +63,7 @@ def prepare(
         in_mean_gain=(~has_many | has_many.all()).astype(np.int64),
         # With whole weights, two leaves cost more than the one error that they could mend. So they
         # do in any case if splits are two-way, as each side weighs at least 2.
-        harmless_errors=1.0 if is_whole or arities.max(initial=0) <= 2 else EPSILON,
+        harmless_errors=1.0 if in_integers or arities.max(initial=0) <= 2 else EPSILON,
         is_twin=_twins(bins, labels),
         xlogx=counts * np.log2(np.maximum(counts, 1)),
     )
@@ -81,11 +81,12 @@ def _twins(bins: Ints, labels: Ints) -> Ints:
 def _places(ranks: Ints, lane_size: int) -> Ints:
     """The last group is padded with places past the lanes, which are never read."""
     attributes, rows = ranks.shape
+    if not attributes:
+        return ranks
     groups = -(-attributes // LANES)
     places = np.empty((groups * LANES, rows), np.uint32)
-    if groups:
-        places[:attributes] = ranks + (np.arange(attributes) % LANES * lane_size)[:, np.newaxis]
-        places[attributes:] = LANES * lane_size + np.arange(rows) % PADDING
+    places[:attributes] = ranks + (np.arange(attributes) % LANES * lane_size)[:, np.newaxis]
+    places[attributes:] = LANES * lane_size + np.arange(rows) % PADDING
     return places.reshape(groups, LANES, rows).transpose(0, 2, 1).reshape(groups, rows * LANES)
 
 

@@ -56,8 +56,9 @@ def grow_trees(
     size = len(values) if is_bagged else np.maximum(weights, weights > 0).sum()
     n_classes = max(n_classes, 2)
     # Two classes and whole weights have a build of their own, which counts in integers.
-    is_whole = n_classes == 2 and (is_bagged or (weights == 1).all()) and not np.isnan(values).any()
-    data, scales = prepare(values, arities, labels, n_classes, size, bool(is_whole))
+    has_whole_weights = is_bagged or bool((weights == 1).all())
+    in_integers = n_classes == 2 and has_whole_weights and not np.isnan(values).any()
+    data, scales = prepare(values, arities, labels, n_classes, size, in_integers)
     urn = make_urn(weights)
 
     def grow(seeds: Ints) -> list[Trees]:

@@ -49,7 +49,7 @@ DRAFT_NODE = np.dtype(
         ("parent", np.int64),
         ("first_child", np.int64),
         ("children", np.int64),
-        ("largest", np.int64),  # The child with the most entries, counted from the first.
+        ("lead", np.int64),  # The branch that a walk takes first.
         ("visited", np.int64),  # Children that the current walk has been to.
         ("start", np.uint64),  # Its entries are start:end, those without the tested value last.
         ("missing", np.uint64),

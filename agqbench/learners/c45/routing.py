@@ -3,6 +3,7 @@
 from typing import Any
 
 from agqbench.learners.c45.bits import ONE, TWO, ZERO, unsigned
+from agqbench.learners.c45.entropy import is_whole
 from agqbench.learners.c45.layout import NONE, Records, Training, Weights, Workspace, count_of
 from agqbench.support.arrays import Ints
 from agqbench.support.compiled import subkernel
@@ -43,13 +44,18 @@ def distribute(data: Training, work: Workspace, index: int) -> None:
         children[1].start, children[1].end = middle, node.missing
     else:
         _sort_by_category(work, node, bins, children)
+    node.lead = _largest(children) if is_whole(work.entries[0].weight) else 0
+    if node.missing < node.end:
+        _set_shares(work, children)
+
+
+@subkernel
+def _largest(children: Records) -> int:
     largest, most = 0, ZERO
     for branch in range(len(children)):
         size = children[branch].end - children[branch].start
         largest, most = branch if size > most else largest, max(size, most)
-    node.largest = largest
-    if node.missing < node.end:
-        _set_shares(work, children)
+    return largest
 
 
 @subkernel
@@ -106,7 +112,7 @@ def next_child(work: Workspace, parent: int) -> int:
     node = work.nodes[parent]
     if node.visited >= node.children:
         return NONE
-    branch = node.largest + node.visited
+    branch = node.lead + node.visited
     index = node.first_child + (branch if branch < node.children else branch - node.children)
     node.visited += 1
     child = work.nodes[index]

@@ -29,5 +29,7 @@ def magnification(levels: Floats) -> float:
 
 
 def magnified(values: Floats, scales: Floats) -> Floats:
+    if scales.max(initial=1) == 1:
+        return values
     with np.errstate(over="ignore"):
-        return values if (scales == 1).all() else values * scales
+        return values * scales
