@@ -8,6 +8,7 @@ an expert's wait: fitting the model, and choosing the question.
 
 import sys
 import time
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ def wait(strategy: str, learner: str, rows: int, columns: int, labels: int) -> t
     X = pd.DataFrame(values).add_prefix("x")
     X = X.astype(dict.fromkeys(X.columns[::5], "category"))
     y = pd.Series(np.array(["no", "yes"])[codes]).where(X.index < labels)
-    interview = ActiveLearner(X, y, strategy, learner=learner)
+    interview = ActiveLearner(X, y, strategy, positive="yes", learner=learner)
     started = time.perf_counter()
     question = interview.ask()
     return time.perf_counter() - started, str(question)
@@ -38,5 +39,6 @@ def wait(strategy: str, learner: str, rows: int, columns: int, labels: int) -> t
 
 if __name__ == "__main__":
     strategy, learner, *sizes = sys.argv[1:]
-    wait(strategy, learner, 100, 10, 50)  # Loads the kernels and the libraries.
+    import_module("sklearn.linear_model")  # A wide table needs it, and the warm-up does not.
+    wait(strategy, learner, 100, 10, 50)
     print(*wait(strategy, learner, *map(int, sizes)), sep="\n")

@@ -46,7 +46,8 @@ QUESTIONS = {
 class Timing(NamedTuple):
     what: str
     seconds: float
-    outcome: object
+    outcomes: dict[str, object]
+    """For each strategy, what it asked and how well it then predicted."""
 
 
 class Run(NamedTuple):
@@ -54,10 +55,10 @@ class Run(NamedTuple):
     queries: pd.DataFrame
     curves: pd.DataFrame
 
-    def outcome(self, strategy: str = ".*") -> object:
-        asked = self.queries[self.queries["strategy"].str.fullmatch(strategy)]
-        points = self.curves[self.curves["strategy"].str.fullmatch(strategy)]
-        return asked["question"].tolist(), points["error"].tolist()
+    def outcomes(self, *strategies: str) -> dict[str, object]:
+        questions = self.queries.groupby("strategy")["question"].agg(list)
+        errors = self.curves.groupby("strategy")["error"].agg(list)
+        return {name: (questions[name], errors[name]) for name in strategies or questions.index}
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Version:
 
 def compiling(version: Version) -> Timing:
     first, second = (version.run([FIRST_RUN], "--jobs", 2).seconds for _ in range(2))
-    return Timing("Compiling, in a first run on two workers", first - second, None)
+    return Timing("Compiling, in a first run on two workers", first - second, {})
 
 
 def uci(version: Version, data_dir: Path | None) -> Iterator[Timing]:
@@ -105,14 +106,14 @@ def uci(version: Version, data_dir: Path | None) -> Iterator[Timing]:
     run = version.run(experiments, "--jobs", 2, *(["--data-dir", data_dir] if data_dir else []))
     sets = "" if data_dir else ", bundled sets only"
     yield Timing(
-        f"`run uci` on two workers, a fifth of the repeats{sets}", run.seconds, run.outcome()
+        f"`run uci` on two workers, a fifth of the repeats{sets}", run.seconds, run.outcomes()
     )
     for strategy in ("agq", "pool"):
         means = (
             run.queries[run.queries["strategy"] == strategy].groupby("dataset")["seconds"].mean()
         )
         what = f"A query of `{strategy}` in that run, geometric mean of {len(means)} sets"
-        yield Timing(what, geometric_mean(means), run.outcome(strategy))
+        yield Timing(what, geometric_mean(means), run.outcomes(strategy))
 
 
 def long_run(version: Version) -> Iterator[Timing]:
@@ -121,7 +122,7 @@ def long_run(version: Version) -> Iterator[Timing]:
         for last in (50, 500):
             seconds = own["seconds"][own["query"].between(last - 49, last)].median()
             what = f"A query of `{strategy}` on credit-g, median of {last - 49} to {last}"
-            yield Timing(what, seconds, run.outcome(str(strategy)))
+            yield Timing(what, seconds, run.outcomes(str(strategy)))
 
 
 def measure(version: Version, data_dir: Path | None) -> Iterator[Timing]:
@@ -130,8 +131,15 @@ def measure(version: Version, data_dir: Path | None) -> Iterator[Timing]:
     for what, arguments in QUESTIONS.items():
         printed = version.call(ROOT / "scripts/bench_question.py", *arguments)
         seconds, question = printed.split("\n", 1)
-        yield Timing(f"A question of {what}", float(seconds), question)
+        yield Timing(f"A question of {what}", float(seconds), {arguments[0]: question})
     yield from long_run(version)
+
+
+def agreement(old: Timing, new: Timing) -> str:
+    changed = [f"`{name}`" for name in new.outcomes if old.outcomes[name] != new.outcomes[name]]
+    if changed:
+        return f"not for {', '.join(changed)}"
+    return "yes" if new.outcomes else ""
 
 
 def duration(seconds: float) -> str:
@@ -152,9 +160,8 @@ def main() -> None:
         release = Version(str(given.python.absolute()), Path(theirs))
         checkout = Version(sys.executable, Path(ours), str(ROOT))
         for old, new in zip(measure(release, data_dir), measure(checkout, data_dir), strict=True):
-            same = "" if new.outcome is None else "yes" if old.outcome == new.outcome else "no"
             times = duration(old.seconds), duration(new.seconds), f"{old.seconds / new.seconds:.1f}"
-            print("|", " | ".join([new.what, *times, same]), "|", flush=True)
+            print("|", " | ".join([new.what, *times, agreement(old, new)]), "|", flush=True)
 
 
 if __name__ == "__main__":
