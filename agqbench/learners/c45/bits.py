@@ -8,6 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
 
+from agqbench.support.arrays import Ints
 from agqbench.support.compiled import SUBKERNEL_OPTIONS, Function, subkernel
 
 # numba turns a mix of signed and unsigned integers into floats, and checks every signed index for
@@ -46,6 +47,14 @@ def lower(context: Any, first: Any, second: Any) -> Any:
 def bit(position: Any) -> Any:
     """The word with only the bit for `position`, modulo 64."""
     return ONE << (position & (WORD - ONE))
+
+
+@subkernel
+def bits_at(words: Ints, start: Any, count: Any) -> Any:
+    """From 1 to 64 bits of a longer set, which has a word to spare."""
+    word, offset = start >> SIX, start & (WORD - ONE)
+    bits = (words[word] >> offset) | (words[word + ONE] << ONE << (WORD - ONE - offset))
+    return bits & (~ZERO >> (WORD - count))
 
 
 def _nonzero_items(bits: int) -> Any:

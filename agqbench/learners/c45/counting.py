@@ -6,7 +6,7 @@ cache with zeros, so they take turns in a few lanes, and flag the ranks that the
 
 from typing import Any
 
-from agqbench.learners.c45.bits import TWO, ZERO, unsigned
+from agqbench.learners.c45.bits import TWO, WORD, ZERO, filled_pairs, unsigned
 from agqbench.learners.c45.entropy import is_whole
 from agqbench.learners.c45.layout import LANES, Records, Training, Workspace, count_of
 from agqbench.support.compiled import subkernel
@@ -14,7 +14,7 @@ from agqbench.support.compiled import subkernel
 
 @subkernel
 def count_bins(data: Training, work: Workspace, index: int) -> None:
-    """Fill `work.by_bin`.
+    """Fill `work.by_bin` and `work.filled`.
 
     Most splits take a few entries from many. So the larger child is visited first, and takes its
     siblings' entries out of the parent's counts. Only whole weights subtract exactly.
@@ -34,6 +34,9 @@ def count_bins(data: Training, work: Workspace, index: int) -> None:
         for column in range(unsigned(data.cells.shape[1])):
             work.by_bin[data.cells[row, column]] += added
     usage.counted = index
+    if len(data.numeric) > data.in_lanes:
+        for word in range(unsigned(len(work.filled) - 1)):
+            work.filled[word] = filled_pairs(work.by_bin, word * WORD * TWO)
 
 
 @subkernel

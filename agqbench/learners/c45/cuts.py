@@ -9,8 +9,8 @@ from agqbench.learners.c45.bits import (
     TWO,
     WORD,
     ZERO,
+    bits_at,
     by_weight_type,
-    filled_pairs,
     lower,
     lowest_bit,
     set_flags,
@@ -55,10 +55,10 @@ def list_cuts(
     for label in range(TWO, n_classes):
         work.left[label] = 0
     length, allowed, lowest = ZERO, ZERO, math.inf
-    base, end = ZERO, data.missing_bin[attribute]
+    base, end, first_bin = ZERO, data.missing_bin[attribute], data.first_cell[attribute] // TWO
     while base < end:
         if lane == NONE:
-            ranks = filled_pairs(histogram, base * TWO) & ~ZERO >> (WORD - min(end - base, WORD))
+            ranks = bits_at(work.filled, first_bin + base, min(end - base, WORD))
         else:
             ranks = set_flags(work.occupied, start + base)
             for offset in range(WORD):

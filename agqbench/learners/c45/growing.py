@@ -93,6 +93,7 @@ def _batches(
 
 def _allocate(data: Training, n_classes: int, weight: Any, room: int) -> Workspace:
     attributes, rows = data.bins.shape
+    words = data.n_cells // (2 * 64) + 1  # Each stands for 64 pairs of cells.
     places = LANES * data.lane_size + PADDING
     return Workspace(
         usage=np.zeros(1, USAGE),
@@ -102,7 +103,8 @@ def _allocate(data: Training, n_classes: int, weight: Any, room: int) -> Workspa
         spare_entries=np.empty(rows, ENTRY[weight]),
         splits=np.zeros(attributes, SPLIT),
         cuts=np.empty(rows + 1, CUT[weight]),
-        by_bin=np.zeros(data.n_cells + 2 * 64, weight),  # It is read 64 pairs at a time.
+        by_bin=np.zeros(words * 2 * 64, weight),
+        filled=np.zeros(words + 1, np.uint64),
         by_rank=np.zeros(places * n_classes, weight),
         occupied=np.zeros(places, np.uint8),
         sides=np.empty((3, rows + 1)),

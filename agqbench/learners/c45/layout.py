@@ -138,6 +138,8 @@ class Workspace(NamedTuple):
     cuts: Records
     by_bin: Weights
     """Attributes by bins by classes, flat."""
+    filled: Ints
+    """For whole weights: a bit for each of those bins that holds an entry."""
     by_rank: Weights
     """Lanes by ranks by classes, flat. This and the next are all zero between uses."""
     occupied: Ints
