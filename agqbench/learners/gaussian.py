@@ -103,8 +103,12 @@ class Gaussian:
 
 def inverse_root(covariance: Reals) -> Reals:
     """The inverse of the lower Cholesky factor."""
-    root = np.linalg.cholesky(covariance)
-    return lapack.dtrtri(root.T, lower=False, overwrite_c=True)[0].T if len(root) else root
+    if not len(covariance):
+        return covariance
+    root, failure = lapack.dpotrf(covariance, lower=True)  # NumPy's checks take longer than this.
+    if failure:
+        raise np.linalg.LinAlgError("the matrix is not positive definite")
+    return lapack.dtrtri(root, lower=True, overwrite_c=True)[0]
 
 
 def row_dots(left: Reals, right: Reals) -> Reals:

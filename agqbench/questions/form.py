@@ -10,7 +10,7 @@ import numpy as np
 from agqbench.data.labels import UNKNOWN
 from agqbench.data.table import Table
 from agqbench.data.task import Task
-from agqbench.questions.query import Answer, Query
+from agqbench.questions.query import Answer, Query, row_conditions
 from agqbench.support.arrays import Ints
 from agqbench.support.errors import AgqbenchError, unknown_name
 
@@ -47,14 +47,17 @@ class Form(ABC):
 
     def check(self, query: Query, task: Task) -> None:
         """Refuse a question that does not fit the task's table and classes."""
-        for condition in query.conditions:
-            condition.check(task.table)
         classes = task.labels.classes
         if query.about not in classes and (query.about is not None or self.needs_class):
             raise AgqbenchError(unknown_name("class", str(query.about), classes))
         if query.row is not None and not 0 <= query.row < len(task.table):
             raise AgqbenchError(f"the table has no row {query.row}.")
-        if query.is_case and not query.matches(task.table.take([query.row])).all():
+        table, row = task.table, query.row if query.is_case else None
+        if row is not None and query.conditions == row_conditions(query.kind, table, row):
+            return  # As a strategy makes it, which is far quicker to tell.
+        for condition in query.conditions:
+            condition.check(table)
+        if row is not None and not query.matches(table.take([row])).all():
             raise AgqbenchError(f"row {query.row} does not meet the question's conditions.")
 
     def check_new(self, query: Query, task: Task, earlier: Sequence[Query]) -> None:

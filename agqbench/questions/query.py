@@ -103,17 +103,7 @@ class Query:
 
         Only a record keeps what is missing.
         """
-        conditions = []
-        for position, number in enumerate(table.values[row].tolist()):
-            attribute = table.attributes[position]
-            if attribute.is_avoided:
-                continue
-            if math.isnan(number):
-                if kind.form.row_is_record:
-                    conditions.append(Condition(attribute.name, "is missing"))
-            elif position not in dont_cares:
-                conditions.append(Condition(attribute.name, "=", attribute.decode(number)))
-        return cls(kind, tuple(conditions), about, int(row))
+        return cls(kind, row_conditions(kind, table, row, dont_cares), about, int(row))
 
     @property
     def is_case(self) -> bool:
@@ -179,3 +169,19 @@ class Exchange(NamedTuple):
     query: Query
     answer: Answer | None
     """None if the question was skipped."""
+
+
+def row_conditions(
+    kind: Kind, table: Table, row: int, dont_cares: Collection[int] = ()
+) -> tuple[Condition, ...]:
+    conditions = []
+    for position, number in enumerate(table.values[row].tolist()):
+        attribute = table.attributes[position]
+        if attribute.is_avoided:
+            continue
+        if math.isnan(number):
+            if kind.form.row_is_record:
+                conditions.append(Condition(attribute.name, "is missing"))
+        elif position not in dont_cares:
+            conditions.append(Condition(attribute.name, "=", attribute.decode(number)))
+    return tuple(conditions)

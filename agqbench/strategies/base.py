@@ -13,6 +13,7 @@ from agqbench.learners.base import Learner
 from agqbench.learners.classifiers import ClassifierSpec
 from agqbench.learners.examples import ExampleLearner
 from agqbench.questions.query import Answer, Kind, Query
+from agqbench.support import limits
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.settings import Settings
@@ -166,11 +167,11 @@ class RowStrategy(Strategy):
 
 def _among(pool: Ints, chosen: Any, method: str) -> list[int]:
     """What a user's method returned, as distinct rows of the pool."""
-    rows = np.ravel(chosen)
-    if not len(rows) or rows.dtype.kind not in "iuf" or not np.isin(rows, pool).all():
+    rows = np.ravel(chosen)[: limits.BATCH].tolist()
+    if not rows or not all(type(row) in (int, float) and row in pool for row in rows):
         raise AgqbenchError(
             f"`{method}` returned {chosen!r:.60}, which is not in `pool`. Return pool[i]."
         )
-    if len(np.unique(rows)) < len(rows):
+    if len(set(rows)) < len(rows):
         raise AgqbenchError(f"`{method}` returned a row twice: {chosen!r:.60}.")
-    return rows.astype(int).tolist()
+    return [int(row) for row in rows]

@@ -24,10 +24,6 @@ class Told(NamedTuple):
     is_group: bool
     expert: str | None = None
 
-    @property
-    def is_label(self) -> bool:
-        return not (self.is_group or np.isnan(self.shares).any())
-
 
 class ClassEvidence(NamedTuple):
     """What the answers say about one class, an answer a row."""
@@ -53,20 +49,37 @@ class ClassEvidence(NamedTuple):
 def evidence_by_class(
     answers: Sequence[Told], chances: dict[int, Reals]
 ) -> dict[int, ClassEvidence]:
-    """For the classes in `chances`, which holds each one's present chance in every row.
+    """For the classes in `chances`, which holds each one's present chance in every row."""
+    members = np.zeros((len(answers), len(next(iter(chances.values())))), dtype=np.float32)
+    places: dict[str | None, list[int]] = {}
+    for place, answer in enumerate(answers):
+        members[place, answer.rows] = 1 / len(answer.rows)
+        if answer.is_group:
+            places[answer.expert] = [*places.pop(answer.expert, []), place]
+    experts = {expert: np.array(own) for expert, own in places.items()}
+    shares = np.array([answer.shares for answer in answers])[:, list(chances)]
+    is_group = np.array([answer.is_group for answer in answers])
+    unnamed, vagueness = np.isnan(shares), np.zeros(len(answers))
+    if unnamed.any():
+        expected = members @ np.column_stack(list(chances.values()))
+        shares, vagueness = _completed(shares, expected, is_group)
+    return {
+        code: ClassEvidence(
+            members, own, is_group, is_group & ~is_guess, is_guess * vagueness, experts
+        )
+        for code, own, is_guess in zip(chances, shares.T, unnamed.T, strict=True)
+    }
+
+
+def _completed(given: Floats, expected: Reals, is_group: Bools) -> tuple[Floats, Floats]:
+    """Every class's share, and each answer's vagueness.
 
     What an answer leaves over goes to the classes that it does not name, in proportion to their
     chances. That is a guess, unless little is left.
     """
-    by_row = np.column_stack(list(chances.values()))
-    members = np.zeros((len(answers), len(by_row)), dtype=np.float32)
-    for weights, answer in zip(members, answers, strict=True):
-        weights[answer.rows] = 1 / len(answer.rows)
-    given = np.array([answer.shares for answer in answers])[:, list(chances)]
-    is_group = np.array([answer.is_group for answer in answers])
     rest = np.maximum(1 - np.nansum(given, axis=1), 0)
     unnamed = np.isnan(given)
-    claims = np.where(unnamed, members @ by_row + _EVEN_CLAIM, 0)
+    claims = np.where(unnamed, expected + _EVEN_CLAIM, 0)
     portions = np.divide(claims, claims.sum(axis=1, keepdims=True), out=claims, where=unnamed)
     shares = np.where(unnamed, rest[:, np.newaxis] * portions, given)
     span = log_odds(rest) - log_odds(np.zeros(1))
@@ -74,15 +87,4 @@ def evidence_by_class(
     hides_commonest = rest > unnamed.sum(axis=1) * np.nan_to_num(given).max(axis=1)
     error = np.where(hides_commonest, _WIDE_VAGUENESS, _VAGUENESS) * span
     # A case is of one class only, so its guessed share may be off by all that is left.
-    vagueness = np.where(is_group, np.square(error), rest / 4)
-    places: dict[str | None, list[int]] = {}
-    for place, answer in enumerate(answers):
-        if answer.is_group:
-            places[answer.expert] = [*places.pop(answer.expert, []), place]
-    experts = {expert: np.array(own) for expert, own in places.items()}
-    return {
-        code: ClassEvidence(
-            members, own, is_group, is_group & ~is_guess, np.where(is_guess, vagueness, 0), experts
-        )
-        for code, own, is_guess in zip(chances, shares.T, unnamed.T, strict=True)
-    }
+    return shares, np.where(is_group, np.square(error), rest / 4)

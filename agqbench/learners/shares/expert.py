@@ -32,11 +32,11 @@ class Habits(NamedTuple):
 
 
 USUAL_HABITS = {
-    Habits(slope=1, lean=0, spread=0, noise=0.02): 0.38,
-    Habits(slope=1, lean=0, spread=0, noise=0.45): 0.15,
-    Habits(slope=1, lean=0, spread=0.8, noise=0.7): 0.05,
-    Habits(slope=0.65, lean=0.8, spread=0.4, noise=0.75): 0.21,
-    Habits(slope=0.65, lean=-0.8, spread=0.4, noise=0.75): 0.21,
+    Habits(slope=1, lean=0, spread=0, noise=0.02): 0.34,
+    Habits(slope=1, lean=0, spread=0, noise=0.5): 0.24,
+    Habits(slope=1, lean=0, spread=0.8, noise=0.7): 0.04,
+    Habits(slope=0.6, lean=0.6, spread=0.4, noise=0.75): 0.19,
+    Habits(slope=0.6, lean=-0.6, spread=0.4, noise=0.75): 0.19,
 }
 """Precise, rough, shifted, and squeezed and shifted either way: their chances before any answer."""
 

@@ -68,6 +68,7 @@ class ShareLearner(Learner):
         }
         self._answers: list[Told] = []
         self._views: dict[int, View] = {}
+        self._model: SharePredictor | None = None
         if len(known) > _MOST_OPEN_LABELS:
             self._settle(known, labels.codes[known])
         elif len(known):
@@ -96,7 +97,9 @@ class ShareLearner(Learner):
         return 0
 
     def candidates(self, pool: Ints) -> Ints:
-        return self.order[np.isin(self.order, pool, kind="table")][:_MOST_CANDIDATES]
+        in_pool = np.zeros(len(self.order), dtype=bool)
+        in_pool[pool] = True
+        return self.order[in_pool[self.order]][:_MOST_CANDIDATES]
 
     @classmethod
     def name(cls, options: Any) -> str:
@@ -121,11 +124,13 @@ class ShareLearner(Learner):
 
     @property
     def model(self) -> SharePredictor:
-        fits = {
-            code: ClassFit(model.interactions, model.posterior.pooled())
-            for code, model in self.models.items()
-        }
-        return SharePredictor(self.effects, self._basis.directions, fits)
+        if self._model is None:
+            fits = {
+                code: ClassFit(model.interactions, model.posterior.pooled())
+                for code, model in self.models.items()
+            }
+            self._model = SharePredictor(self.effects, self._basis.directions, fits)
+        return self._model
 
     def biases(self) -> dict[str | None, Habits]:
         """What has been learned of each expert who gave a share, as a mean over the classes.
@@ -141,9 +146,9 @@ class ShareLearner(Learner):
     def _fit(self, fits: int = 1) -> None:
         """`fits` counts only while all that is known is labels."""
         answers = self._answers
-        if all(answer.is_label for answer in answers):
+        shares, self._model = np.array([answer.shares for answer in answers]), None
+        if not (any(answer.is_group for answer in answers) or np.isnan(shares).any()):
             effects = self._held[[answer.rows[0] for answer in answers]]
-            shares = np.array([answer.shares for answer in answers])
             for code, model in self.models.items():
                 model.fit_labels(effects, shares[:, code], fits)
             self._views.clear()

@@ -19,6 +19,8 @@ _LEAST_STEEPNESS = 0.4
 """As a part of the steepness that log-odds have without a margin."""
 _PURE_VARIANCE, _MIXED = 0.1, 0.03
 """A share of 0% or 100% keeps this part of its variance, and one this far inside keeps all."""
+_DOUBT_OF_A_GROUP, _DOUBT_OF_A_CASE = 1.35, 0.8
+"""In fitting, these multiply what a line leaves unexplained. They were tuned, not derived."""
 
 
 class Lines(NamedTuple):
@@ -101,7 +103,8 @@ class Observed(NamedTuple):
         members, shares, is_group = evidence.members, evidence.shares, evidence.is_group
         lines = view.lines(members, is_group)
         lines = lines.for_fitting(members @ view.chance, shares, is_group)
-        lines = lines._replace(variances=lines.variances + evidence.vagueness)
+        doubt = np.where(is_group, _DOUBT_OF_A_GROUP, _DOUBT_OF_A_CASE)
+        lines = lines._replace(variances=doubt * lines.variances + evidence.vagueness)
         intercepts = lines.expected - lines.stretch * (members @ (view.slope * view.latent))
         values = np.where(is_group, log_odds(shares), shares)
         return cls(lines, values, intercepts, evidence.is_shifted)

@@ -25,20 +25,20 @@ class Prior:
     """The variances of the parts of the latent function, and degrees of caution."""
 
     effects: float = 20.0
-    directions: float = 30.0
+    directions: float = 40.0
     interactions: float = 2.0
-    constant: float = 4.0
-    relevance_inertia: float | None = 0.6
+    constant: float = 3.0
+    relevance_inertia: float | None = 1.0
     """The evidence that it takes to move an attribute's relevance. None keeps all equal."""
     scale_inertia: float = 4.0
     """The same for the scale of the first three variances, which noisy data shrinks."""
     constant_inertia: float = 3.0
     """The same for the constant's variance, which a rare class widens."""
-    surprise: float = 0.05
+    surprise: float = 0.1
     """The part of a share's squared misfit that counts as noise. A line is trusted only nearby."""
 
 
-MANY_CLASSES = Prior(constant=1.0, relevance_inertia=2.0)
+MANY_CLASSES = Prior(directions=30.0, constant=1.0, relevance_inertia=2.0, surprise=0.05)
 """An answer says less about each class, so each one's model is slower to leave the prior."""
 
 
@@ -77,12 +77,10 @@ class ShareModel:
 
     def _refit(self, evidence: ClassEvidence, before: View) -> View:
         """Linearise at `before`, solve, and do both once more."""
-        observed = Observed.at(before, evidence)
-        draft, features = self._solve(evidence, observed), before.features
+        draft, features = self._solve(evidence, Observed.at(before, evidence)), before.features
         if not self._settled:
             self._adapt_prior(draft)
             features = self._features(features[:, : len(self._effects.owners)])
-            draft = self._solve(evidence, observed)
         latent = before.latent + _DAMPING * (draft.means(before.features) - before.latent)
         halfway = View.at(features, latent, draft.variances(before.features))
         self.posterior = self._solve(evidence, Observed.at(halfway, evidence))

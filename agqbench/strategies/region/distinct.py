@@ -6,7 +6,7 @@ import numpy as np
 
 from agqbench.support.arrays import Bools
 
-MOST_OVERLAP = 0.6
+MOST_OVERLAP = 0.55
 """The rows that two sets share, as a part of the rows that either has."""
 
 

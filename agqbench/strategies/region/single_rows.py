@@ -15,8 +15,9 @@ class RegionRows(RegionUS):
     learner: ShareLearner
 
     def choose(self, pool: Ints) -> int:
-        learner, size = self.learner, len(self.learner.sample)
-        places = np.flatnonzero(np.isin(learner.order[:size], pool, kind="table"))
+        learner, in_pool = self.learner, np.zeros_like(self.in_pool)
+        in_pool[pool] = True
+        places = np.flatnonzero(in_pool[learner.order[: len(learner.sample)]])
         if not len(places):
             return super().choose(pool)
         values = [Value(learner, code) for code in learner.models]

@@ -2,34 +2,28 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from agqbench.data.task import Task
 from agqbench.learners.shares.learner import ShareLearner, ShareOptions
-from agqbench.questions.query import Answer, Kind, Query
+from agqbench.questions.query import Answer, Kind, Query, row_conditions
 from agqbench.strategies.base import Strategy
 from agqbench.strategies.region.conditions import Vocabulary
 from agqbench.strategies.region.distinct import Distinct, as_bits
 from agqbench.strategies.region.search import Groups, Search
 from agqbench.strategies.region.value import Sketch, Value, best_case, draw_probes
-from agqbench.support.arrays import Bools
+from agqbench.support.arrays import Bools, Ints
 
 _SMALLEST_GROUP = 10
 _SMALLEST_SHARE = 0.03
 _BREVITY = 0.98
 """Multiplies a group's score once for each condition."""
-_CASE_WEIGHT_OF_MANY = 0.7
+_CASE_WEIGHT_OF_MANY = 0.65
 """With many classes, this multiplies a case's score once more."""
-
-
-class Offer(NamedTuple):
-    query: Query
-    score: float
 
 
 class Region(Strategy):
@@ -39,7 +33,7 @@ class Region(Strategy):
     method_version = 3
     learner_class = ShareLearner
     learner: ShareLearner
-    case_weight = 0.85
+    case_weight = 0.7
     """Multiplies a case's score before it meets that of the best group."""
 
     class Options(ShareOptions):
@@ -76,13 +70,9 @@ class Region(Strategy):
                 break
             # The classes take turns to propose the finalists, which all of them then score.
             sketch = values[len(asked) % len(values)].sketch(self._probes)
-            offers = (
-                self._best_group(values, sketch, asked),
-                self._best_case(values, sketch, in_pool),
-            )
-            if not (best := max(filter(None, offers), key=lambda offer: offer.score, default=None)):
+            if (best := self._best(values, sketch, asked, in_pool)) is None:
                 break
-            batch.append(replace(best.query, target=self.problem.target))
+            batch.append(best)
             unanswered = batch[-1:]
         return batch
 
@@ -95,7 +85,24 @@ class Region(Strategy):
     def skip(self, query: Query) -> None:
         self._skipped.append(query)
 
-    def _best_group(self, values: list[Value], sketch: Sketch, asked: Distinct) -> Offer | None:
+    def _best(
+        self, values: list[Value], sketch: Sketch, asked: Distinct, in_pool: Bools
+    ) -> Query | None:
+        sampled, table = self.learner.order[: len(self.learner.sample)], self.problem.table
+        places = np.flatnonzero(in_pool[sampled])
+        if not len(places) or not table.attributes:
+            return self._best_group(values, sketch, asked, to_beat=0)
+        place, score = best_case(values, [sketch], places)
+        score *= self.case_weight * (1 if len(values) == 1 else _CASE_WEIGHT_OF_MANY)
+        if group := self._best_group(values, sketch, asked, to_beat=score):
+            return group
+        row, about = int(sampled[place]), self._class_to_ask(np.array([place]))
+        conditions = row_conditions(self.asks, table, row)
+        return Query(self.asks, conditions, about, row, self.problem.target)
+
+    def _best_group(
+        self, values: list[Value], sketch: Sketch, asked: Distinct, to_beat: float
+    ) -> Query | None:
         search = Search(self._groups, sketch, self._least)
         finalists = search.finalists(self.options.max_conditions, asked)
         if not finalists:
@@ -104,26 +111,18 @@ class Region(Strategy):
         scores = np.sum([value.of_groups(groups) for value in values], axis=0)
         scores *= _BREVITY ** np.array([len(each.conditions) for each in finalists])
         for at in np.argsort(-scores, kind="stable"):
+            if scores[at] < to_beat:
+                break
             conditions = self._groups.vocabulary.phrase(finalists[at].conditions)
-            query = Query(self.asks, conditions, self._class_to_ask(groups[at]))
+            about = self._class_to_ask(np.flatnonzero(groups[at]))
+            query = Query(self.asks, conditions, about, target=self.problem.target)
             if self._is_large_enough(query):
-                return Offer(query, float(scores[at]))
+                return query
         return None
 
-    def _best_case(self, values: list[Value], sketch: Sketch, in_pool: Bools) -> Offer | None:
-        sampled = self.learner.order[: len(self.learner.sample)]
-        places = np.flatnonzero(in_pool[sampled])
-        if not len(places) or not self.problem.table.attributes:
-            return None
-        place, score = best_case(values, [sketch], places)
-        about = self._class_to_ask(np.arange(len(sampled)) == place)
-        query = Query.from_row(self.asks, self.problem.table, int(sampled[place]), about=about)
-        weight = self.case_weight * (1 if len(values) == 1 else _CASE_WEIGHT_OF_MANY)
-        return Offer(query, weight * score)
-
-    def _class_to_ask(self, rows: Bools) -> str:
+    def _class_to_ask(self, places: Ints) -> str:
         """The positive one of two classes, or else the one that is expected to be commonest."""
-        learner, places = self.learner, np.flatnonzero(rows)
+        learner = self.learner
         code = max(learner.models, key=lambda code: learner.view(code).chance[places].sum())
         return self.problem.labels.classes[code]
 

@@ -10,8 +10,10 @@ from agqbench.learners.shares.learner import ShareLearner
 from agqbench.learners.shares.lines import SHIFT, View
 from agqbench.support.arrays import Bools, Ints
 
-_FOCUS = 3.0
+_FOCUS = 2.0
 """The power of its slope that weights a row in the score. 1 is plain variance reduction."""
+_CAUTION = 1.5
+"""Multiplies the expert's error in scoring, so that a doubtful expert soon gets single cases."""
 _RANK = 13
 """Directions in the sketch. With the search's three other terms, they fill whole vectors."""
 _FINALISTS = 24
@@ -47,7 +49,8 @@ class Value:
     def __init__(self, learner: ShareLearner, code: int) -> None:
         """For what is learned about the class `code`."""
         model = learner.models[code]
-        self._belief, self._habits = model.posterior, model.habits
+        self._belief = model.posterior
+        self._habits = model.habits._replace(noise=_CAUTION * model.habits.noise)
         self._view = View(*(each[: len(learner.sample)] for each in learner.view(code)))
         # A row counts by a power of its slope, so rows near the boundary count most.
         slopes = self._view.slope
