@@ -66,7 +66,8 @@ class _AdditiveProbe:
         by_column = moved.T[:, :, np.newaxis] * model.weights[:, np.newaxis]
         self._shifts = np.add.reduceat(by_column, model.standardize.starts[:-1])
         self._squares = np.square(self._shifts[:, :, 0])
-        self._bends = _MOST_BEND / 2 * np.linalg.norm(self._squares, axis=1)
+        with np.errstate(over="ignore"):  # An infinite bound rules nothing out.
+            self._bends = _MOST_BEND / 2 * np.linalg.norm(self._squares, axis=1)
 
     def probabilities(self, candidates: Ints, p_u: Floats, theta: float) -> tuple[Ints, Floats]:
         if len(self._model.seen) == 2 and len(candidates) > _FEW_CANDIDATES:

@@ -10,7 +10,7 @@ from agqbench.support.arrays import Bools, Floats, Ints
 
 _CELLS_AT_ONCE = 2_000_000
 _ROWS_WORTH_A_CALL = 3_000
-_MARGIN = 1.2
+_MARGIN = 1.2  # A few cases too many cost less than another call.
 
 
 class Model(Protocol):
@@ -67,7 +67,7 @@ def probe(model: Model, cases: Floats, samples: Floats, label: int) -> Probe:
 
 
 class BlackBoxProbe:
-    """Drops a candidate once the cases predicted so far have changed by more than another's all.
+    """Drops a candidate once the cases predicted so far give it a larger S than another has.
 
     The cases that changed most in the last round are tried first. That saves time, and no more:
     nothing is assumed about the model.

@@ -37,5 +37,6 @@ def _choose_attribute(data: Training, splits: Records, node: Records) -> None:
     ratio_to_beat = EPSILON
     for attribute in range(len(splits)):
         gain, spread = splits[attribute].gain, max(splits[attribute].spread, EPSILON)
+        # Both conditions as one: either alone would be a jump that is hard to predict.
         if lower(gain - least_gain, gain - ratio_to_beat * spread) > 0:
             node.attribute, ratio_to_beat = attribute, gain / spread + EPSILON

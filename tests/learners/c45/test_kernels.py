@@ -134,11 +134,11 @@ def test_bags_are_drawn_in_proportion_to_weight():
 def test_the_forest_probe_equals_predicting_afresh(seed, n_classes):
     X, arities, y, rng = random_task(seed, 120, n_classes=n_classes)
     forest = Forest(grow_trees(X, arities, y, n_classes, np.ones(120), np.arange(10) * 7919))
-    cases, samples = np.tile(X[0], (30, 1)), X[rng.integers(120, size=30)]
+    cases, samples = np.tile(X[0], (70, 1)), X[rng.integers(120, size=70)]
     probe = forest.probe(cases, samples, 1)
     fixed = rng.permutation(len(arities)).tolist()
     while fixed:
-        attributes, p_n = probe.probabilities(np.array(fixed), np.zeros(30), 1.0)
+        attributes, p_n = probe.probabilities(np.array(fixed), np.zeros(70), 1.0)
         assert attributes.tolist() == fixed
         for attribute, probabilities in zip(fixed, p_n, strict=True):
             trial = np.where(np.arange(len(arities)) == attribute, samples, cases)
