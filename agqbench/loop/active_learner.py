@@ -387,7 +387,8 @@ class ActiveLearner:
         query = self.named(query)
         self.setup.recipe.check(query, self.problem)
         if query.is_case or query not in self._asked:
-            earlier = [step.query for step in self.steps if step.binds(expert)]
+            same_row = (step for step in self.steps if step.query.row == query.row)
+            earlier = [step.query for step in same_row if step.binds(expert)]
             query.kind.form.check_new(query, self.problem, earlier)
         return query
 
