@@ -149,7 +149,10 @@ def main() -> None:
         )
     if given.repeats:
         two, one = (run_seconds(given.data_dir, jobs, given.repeats) for jobs in (2, 1))
-        print(f"\nTwo workers are {one / two:.2f} times as fast as one ({two:.0f} s, {one:.0f} s).")
+        print(
+            f"\nOn {given.repeats} repeats of `uci`, start-up included, two workers are "
+            f"{one / two:.2f} times as fast as one ({two:.0f} s, {one:.0f} s)."
+        )
 
 
 if __name__ == "__main__":
