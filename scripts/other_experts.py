@@ -11,15 +11,15 @@ from agqbench.experiment.method import Method
 from agqbench.oracles.row_share import RowShareOracle
 from agqbench.support.arrays import Floats
 from scripts.reference.region import SINGLE_LABELS
-from scripts.simulated_trials import FAIR, change, errors, path_of, print_header, print_row
-
-UNTOUCHED_SETS = {
-    "Two classes": (
-        "breast-cancer", "colic", "credit-a", "heart-statlog",
-        "ionosphere", "mushroom", "spambase", "vote",
-    ),
-    "Many classes": ("cmc", "iris", "segment"),
-}  # fmt: skip
+from scripts.simulated_trials import (
+    FAIR,
+    UNTOUCHED_SETS,
+    change,
+    errors,
+    path_of,
+    print_header,
+    print_row,
+)
 
 
 class Quarters(RowShareOracle):

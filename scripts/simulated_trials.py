@@ -20,6 +20,13 @@ from scripts.reference.region import QUESTIONS
 
 FAIR = {"jitter": 0.5}
 BIASED = {"slope": 0.6, "shift": 0.8, "jitter": 0.7}
+UNTOUCHED_SETS = {
+    "Two classes": (
+        "breast-cancer", "colic", "credit-a", "heart-statlog",
+        "ionosphere", "mushroom", "spambase", "vote",
+    ),
+    "Many classes": ("cmc", "iris", "segment"),
+}  # fmt: skip
 
 
 def path_of(plugin: type) -> str:
@@ -27,7 +34,12 @@ def path_of(plugin: type) -> str:
 
 
 def errors(
-    method: Method, sets: Sequence[str], data_dir: Path | None, repeats: int, seed: int
+    method: Method,
+    sets: Sequence[str],
+    data_dir: Path | None,
+    repeats: int,
+    seed: int,
+    questions: range = range(1, QUESTIONS + 1),
 ) -> Floats:
     """For each split, the mean error over the sets and the questions, in percent.
 
@@ -39,8 +51,8 @@ def errors(
         initial = 2 if len(data.labels.classes) == 2 else 0
         split = SplitSpec.of(len(data.table), "1/4", initial, impute=False)
         for repeat in range(repeats):
-            trial = Trial(method, split, derive_seed(seed, name, repeat), QUESTIONS)
-            own[repeat] = np.mean(run_trial(data, trial)["curve"]["error"][1:])
+            trial = Trial(method, split, derive_seed(seed, name, repeat), questions[-1])
+            own[repeat] = np.mean(run_trial(data, trial)["curve"]["error"][questions[0] :])
     return 100 * found.mean(axis=0)
 
 
