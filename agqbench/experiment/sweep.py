@@ -43,7 +43,7 @@ def with_values(
     for key in sorted(values, key=lambda key: key.count(".")):  # A learner, then its options.
         outer, dot, inner = key.partition(".")
         if not dot:
-            changed[key] = values[key]
+            changed[key] = _without_label(values[key]) if key == "learner" else values[key]
             continue
         held = changed.get(outer, defaults.get(outer, {}))
         held = {"use": held} if isinstance(held, str) else held
@@ -61,6 +61,12 @@ def label_of(point: SweepPoint) -> str:
     return " ".join([point.of, *(f"{key}={_in_words(v)}" for key, v in point.values.items())])
 
 
+def _without_label(learner: Any) -> Any:
+    if not isinstance(learner, Mapping):
+        return learner
+    return {key: value for key, value in learner.items() if key != "label"}
+
+
 def _dotted(given: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, value in given.items():
         if isinstance(value, Mapping) and value:
@@ -70,9 +76,14 @@ def _dotted(given: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _shown(key: str, value: Any) -> bool | int | float | str | None:
-    """A value as one number or a few words. A class goes by its name alone."""
+    """A value as one number or a few words. A class goes by its name, a learner by any label."""
     if isinstance(value, list):
         return f"[{', '.join(_in_words(_shown(key, each)) for each in value)}]"
+    if isinstance(value, Mapping) and key == "learner" and "label" in value:
+        label = value["label"]
+        if not isinstance(label, str) or not label.strip():
+            raise AgqbenchError(f"a learner's `label` is a name, such as k-NN, not {label!r:.60}.")
+        return label.strip()
     if isinstance(value, Mapping):
         name = _shown("use", value.get("use", ""))
         options = [f"{k}={_in_words(_shown(k, each))}" for k, each in value.items() if k != "use"]

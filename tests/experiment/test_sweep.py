@@ -42,6 +42,17 @@ def test_a_sweep_reaches_into_the_learner_wherever_that_is_named(bench):
     ]
 
 
+def test_a_label_names_a_swept_learner_and_changes_no_key(bench):
+    def sweep(**more):
+        return [{"use": "pool", "sweep": {"learner": [{"use": KNN, "n_neighbors": 3, **more}]}}]
+
+    bench.run(strategies=sweep())
+    named = bench.run(strategies=sweep(label="k-NN"))
+    assert (named.computed, named.manifest.strategies[0].label) == (0, "pool learner=k-NN")
+    with pytest.raises(AgqbenchError, match="`label` is a name"):
+        described(bench, strategies=sweep(label=["k-NN"]))
+
+
 def test_a_swept_learner_goes_by_a_short_name_and_a_sweep_can_be_the_baseline(bench):
     entry = {"use": "pool", "sweep": {"learner": [{"use": KNN, "n_neighbors": 3}, "logistic"]}}
     (experiment,) = load_config(bench.config(strategies=["random", entry], baseline="pool"))
