@@ -27,14 +27,15 @@ def _until(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.option(
     "--feature",
     metavar="LABEL",
-    help="Make this strategy stand out, and give the tables from its side.",
+    help="Make this strategy, or the best of this sweep, stand out, "
+    "and give the tables from its side.",
 )
 @click.option(
     "--strategy",
     "strategies",
     metavar="LABEL",
     multiple=True,
-    help="Report only this strategy. Repeat it for several.",
+    help="Report only this strategy or sweep. Repeat it for several.",
 )
 @click.option(
     "--metric",
@@ -65,7 +66,7 @@ def _until(context: click.Context, option: click.Parameter, text: str | None) ->
     "--bands",
     type=click.Choice(["ci", "sd", "none"], case_sensitive=False),
     help="Around curves: confidence intervals, a standard deviation, or nothing.  "
-    "[default: ci, on the two curves that the answer compares]",
+    "[default: one band, for the difference that the answer tests]",
 )
 @click.option(
     "--size",

@@ -9,8 +9,7 @@ from agqbench.report.costs import BreakEven, Effort
 from agqbench.report.savings import MATCHED_QUESTIONS, Amount, Gap
 from agqbench.report.significance import Outcome, mean_ranks
 from agqbench.report.study import Study
-from agqbench.report.sweeps import counterpart
-from agqbench.report.tables import confidence, times
+from agqbench.report.tables import between, confidence, interval_heading, times
 from agqbench.report.wording import footnotes, p_phrase
 from agqbench.support.text import counted, listed
 
@@ -94,9 +93,9 @@ def _best_mean(study: Study) -> str:
 def _on_sweeps(study: Study) -> str:
     """What to bear in mind if the lead is a point of a sweep."""
     text, lead, points = "", study.lead, len(study.family(study.lead))
-    if points > 1 and lead != study.feature:
+    if points > 1 and (lead != study.feature or study.featured_sweep):
         text = f" It was picked from {points} swept settings on the test rows, which flatters it."
-    other = counterpart(study, lead)
+    other = study.counterpart(lead)
     if other != study.baseline and (gap := study.difference(lead, other)) is not None:
         text += (
             f" Like for like, against {study.name(other)}, the difference is "
@@ -143,18 +142,28 @@ def _generalizing(study: Study) -> str | None:
 
 def _break_even(study: Study, break_even: BreakEven, just_named: str | None = None) -> str:
     subject = study.lead if study.lead == study.feature else _generalizing(study) or study.lead
-    price = break_even(subject, study.baseline)
-    if price is None:
+    other = study.counterpart(subject)
+    pays = _pays_within(study, break_even, subject, other)
+    if not pays:
         return ""
-    who = f"against {study.name(study.baseline)}, {study.name(subject)}"
-    text = f"Break-even: {'it' if subject == just_named else who} "
-    text += _pays(study, price, study.baseline)
+    who = f"against {study.name(other)}, {study.name(subject)}"
+    text = (
+        f"Break-even: {'it' if subject == just_named and other == study.baseline else who} {pays}"
+    )
     if not study.asks_rows(subject):
         for best in study.best(study.single_row_baselines)[:1]:
-            if study.lag(best) < 0 and (price := break_even(subject, best)):
-                pays = _pays(study, price, best)
-                text += f"; against {best}, the best with single labels, it {pays}"
+            is_better = study.lag(best) < study.lag(other)
+            if is_better and (pays := _pays_within(study, break_even, subject, best)):
+                text += f"; against {study.name(best)}, the best with single labels, it {pays}"
     return f"{text}."
+
+
+def _pays_within(study: Study, break_even: BreakEven, strategy: str, other: str) -> str:
+    price, interval = break_even(strategy, other), break_even.interval(strategy, other)
+    if price is None:
+        return ""
+    doubt = f" ({interval_heading(study)}: {between(interval)})" if interval else ""
+    return _pays(study, price, other) + doubt
 
 
 def _pays(study: Study, price: Amount, other: str) -> str:
@@ -321,7 +330,7 @@ def _significance(is_significant: bool) -> str:
 def _worth_in_labels(study: Study) -> Iterator[str]:
     strategy, others, k = _generalizing(study), study.single_row_baselines, MATCHED_QUESTIONS[0]
     if strategy and (labels := study.labels_to_match(strategy, others, k)):
-        who = others[0] if len(others) == 1 else "the best single-row baseline"
+        who = study.name(others[0]) if len(others) == 1 else "the best single-row baseline"
         basis = " (a geometric mean over the data sets)" if len(study.trials) > 1 else ""
         whole = int(labels.value + 1e-9) if labels.bound else round(labels.value)
         yield (

@@ -16,6 +16,8 @@ from agqbench.report.table import TextTable
 from agqbench.report.wording import stems
 
 Item = TextTable | Chart
+MOST_PAIRED = 15
+"""Of more strategies, the table of all pairs fits no page, and is for look-up."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,7 @@ class Report:
         items += [
             self._figures.mean("mean"),
             tables.overview(self.study, self.break_even, moments),
+            sweeps.grid(self.study),
             *sweeps.charts(self._figures),
             sweeps.table(self.study, self.break_even, moments),
         ]
@@ -106,7 +109,8 @@ class Report:
             return _section("All strategies", [])
         items = [figures.panels(), figures.critical_difference()]
         pairs = [tables.all_pairs(study), tables.all_pairs(study, corrected=True)]
-        return _section("All strategies", [*items, pairs[0]], pairs[1:])
+        shown = 1 if len(study.strategies) <= MOST_PAIRED else 0
+        return _section("All strategies", [*items, *pairs[:shown]], pairs[shown:])
 
     def _datasets(self) -> Section:
         study, figures = self.study, self._figures

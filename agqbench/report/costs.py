@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from statistics import fmean
 from typing import NamedTuple
 
@@ -10,9 +11,9 @@ import numpy as np
 from scipy.optimize import brentq
 
 from agqbench.report.savings import Amount
-from agqbench.report.significance import DECIMALS
+from agqbench.report.significance import DECIMALS, confidence_margin
 from agqbench.report.study import Study
-from agqbench.report.trials import Curves, Trials
+from agqbench.report.trials import Curves, Trials, averaged
 from agqbench.support import limits
 from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError, unknown_name
@@ -110,12 +111,13 @@ class Priced(NamedTuple):
         asked, effort = bill.questions[:, points], effort[:, points]
         went_on = asked[:, -1] > asked[:, -2]
         reach = float(effort[went_on, -1].min(initial=math.inf))
-        return cls(Curves(curves.repeats, curves.values[:, points]), effort, reach)
+        return cls(curves.first(queries + 1), effort, reach)
 
-    def at(self, efforts: Floats) -> Floats:
+    def at(self, efforts: Floats) -> Curves:
         """Each repeat's value at these efforts, on the straight line between two answers."""
         pairs = zip(self.effort, self.curves.values, strict=True)
-        return np.array([np.interp(efforts, spent, values) for spent, values in pairs])
+        values = [np.interp(efforts, spent, curve) for spent, curve in pairs]
+        return Curves(self.curves.repeats, np.array(values))
 
 
 class Effort:
@@ -136,6 +138,7 @@ class Effort:
             raise AgqbenchError("some questions have no conditions. Give group a cost above 0.")
         resampled = [self._resampled(trials, each) for trials, each in priced.items()]
         self.study = study.view(resampled, self._span(study, resampled))
+        self.study.lead = _priced_lead(self.study)
 
     def _span(self, study: Study, resampled: Sequence[Trials]) -> str:
         if study.until == "target":
@@ -164,8 +167,16 @@ class Effort:
         if math.isinf(reach):
             reach = self.step * trials.budget
         efforts = _steps(self.step, min(reach, self.step * limits.QUERIES))
-        curves = {name: Curves(p.curves.repeats, p.at(efforts)) for name, p in priced.items()}
+        curves = {name: each.at(efforts) for name, each in priced.items()}
         return replace(trials, curves=curves, until="target" if trials.until == "target" else None)
+
+
+def _priced_lead(study: Study) -> str:
+    """Prices are about generalized questions, so labels lead only by beating the baseline."""
+    if study.lead == study.feature or study.lag(study.lead) < 0:
+        return study.lead
+    fair = filter(study.is_fair, study.best(study.rivals))
+    return next((each for each in fair if not study.asks_rows(each)), study.lead)
 
 
 def _steps(step: float, reach: float) -> Floats:
@@ -173,64 +184,85 @@ def _steps(step: float, reach: float) -> Floats:
     return step * np.arange(int(reach / step + 1e-9) + 1, dtype=np.float64)
 
 
+class Interval(NamedTuple):
+    low: Amount
+    high: Amount
+
+
 class BreakEven:
     """How many times dearer one strategy's questions may be than another's, for an equal mean."""
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        self._priced: dict[tuple[Trials, str], Priced] = {}
-        self._found: dict[tuple[str, str, Trials | None], Amount | None] = {}
+        self._curves, self._differences = cache(self._priced), cache(self._paired)
 
     def __call__(self, strategy: str, other: str, on: Trials | None = None) -> Amount | None:
         """On one data set, or for the mean over all. None without a shared repeat."""
-        key = strategy, other, on
-        if key not in self._found:
-            shared = [
-                trials
-                for trials in ([on] if on else self._study.trials)
-                if len(trials.differences(strategy, other))
-            ]
-            self._found[key] = self._search(shared, strategy, other) if shared else None
-        return self._found[key]
+        shared = self._shared(strategy, other, [on] if on else self._study.trials)
+        if not shared:
+            return None
 
-    def _search(self, shared: Sequence[Trials], strategy: str, other: str) -> Amount:
         def lag(price: float) -> float:
-            gaps = (self._difference(trials, strategy, other, price) for trials in shared)
-            return round(self._study.metric.sign * fmean(gaps), DECIMALS)
+            return fmean(self._differences(t, strategy, other, price).mean[0] for t in shared)
 
-        # Any dearer, and the other's whole budget would not pay for one question.
-        dearest = max(self._curves(trials, other).curves.budget for trials in shared)
-        return _first_zero(lag, dearest)
+        return _first_zero(lag, 1.0, self._dearest(shared, other))
 
-    def _difference(self, trials: Trials, strategy: str, other: str, price: float) -> float:
-        """Over the effort of the strategy's queries, as far as the other's curve goes."""
+    def interval(self, strategy: str, other: str) -> Interval | None:
+        """The prices around the break-even at which the paired t-test finds no difference."""
+        shared, middle = self._shared(strategy, other, self._study.trials), self(strategy, other)
+
+        def lags(price: float) -> Floats:
+            return averaged([self._differences(t, strategy, other, price) for t in shared])
+
+        if middle is None or len(lags(1.0)) < 2:
+            return None
+
+        def end(side: int) -> Amount:
+            def limit(price: float) -> float:
+                splits = lags(price)
+                return float(splits.mean() + side * confidence_margin(splits, self._study.alpha)[0])
+
+            return _first_zero(limit, middle.value, self._dearest(shared, other))
+
+        return Interval(end(+1), end(-1))
+
+    @staticmethod
+    def _shared(strategy: str, other: str, datasets: Sequence[Trials]) -> list[Trials]:
+        return [trials for trials in datasets if len(trials.differences(strategy, other))]
+
+    def _dearest(self, shared: Sequence[Trials], other: str) -> int:
+        """Any dearer, and the other's whole budget would not pay for one question."""
+        return max(self._curves(trials, other).curves.budget for trials in shared)
+
+    def _paired(self, trials: Trials, strategy: str, other: str, price: float) -> Curves:
+        """Each split's lag over the effort of the strategy's queries, while the other's last."""
         ours, theirs = self._curves(trials, strategy), self._curves(trials, other)
         asked = max(ours.effort[:, trials.horizon].min(), trials.horizon)
         reach = min(price * asked, theirs.reach)
         efforts = _steps(min(price, 1), reach)[1:]
-        _, here, there = np.intersect1d(
-            ours.curves.repeats, theirs.curves.repeats, return_indices=True
-        )
-        return float((ours.at(efforts / price)[here] - theirs.at(efforts)[there]).mean())
+        gaps = ours.at(efforts / price).less(theirs.at(efforts))
+        return Curves(gaps.repeats, self._study.metric.sign * gaps.values.mean(1, keepdims=True))
 
-    def _curves(self, trials: Trials, strategy: str) -> Priced:
+    def _priced(self, trials: Trials, strategy: str) -> Priced:
         """At a price of 1 for every question."""
-        if (trials, strategy) not in self._priced:
-            curves, bill = trials.curves[strategy], Bill.of(self._study, trials, strategy)
-            queries = trials.horizon if trials.until else curves.budget
-            self._priced[trials, strategy] = Priced.of(curves, bill, bill.questions, queries)
-        return self._priced[trials, strategy]
+        curves, bill = trials.curves[strategy], Bill.of(self._study, trials, strategy)
+        queries = trials.horizon if trials.until else curves.budget
+        return Priced.of(curves, bill, bill.questions, queries)
 
 
-def _first_zero(lag: Callable[[float], float], dearest: float) -> Amount:
-    """The price nearest to 1 at which the lag changes its sign, found by doubling or halving."""
-    start = lag(1.0)
+def _first_zero(lag: Callable[[float], float], price: float, dearest: float) -> Amount:
+    """The nearest price at which the lag changes its sign, found by doubling or halving."""
+
+    def rounded(price: float) -> float:
+        return round(lag(price), DECIMALS)
+
+    start = rounded(price)
     if start == 0:
-        return Amount(1.0)
-    price, last = 1.0, dearest if start < 0 else LOWEST_BREAK_EVEN
+        return Amount(price)
+    last = dearest if start < 0 else LOWEST_BREAK_EVEN
     while price != last:
         further = min(2 * price, last) if start < 0 else max(price / 2, last)
-        if lag(further) * start <= 0:
-            return Amount(brentq(lag, price, further, rtol=1e-5))
+        if rounded(further) * start <= 0:
+            return Amount(brentq(rounded, price, further, rtol=1e-5))
         price = further
     return Amount(last, ">" if start < 0 else "<")

@@ -21,6 +21,7 @@ from agqbench.support.text import listed
 ALL_FIT = 5
 """So many curves can share a panel. Of more, `FEW` are chosen."""
 FEW = 4
+FILLED_TO = 3
 NAME_LINE, MOST_NAME_LINES = 21, 13
 """The characters in a line of a name, and the lines beside a panel."""
 MOST_PANELS = 25
@@ -44,9 +45,11 @@ class Figures:
         if len(started) <= ALL_FIT:
             return started
         labelling = study.best(filter(study.asks_rows, started))
-        wanted = [study.baseline, study.lead, *study.best(started)[:1], *labelling[:1]]
-        wanted += [study.best(study.family(each))[0] for each in started]
+        wanted = [study.baseline, study.lead, study.counterpart(study.lead)]
+        wanted += [*study.best(started)[:1], *labelling[:1]]
         chosen = _first([each for each in wanted if each in started], FEW)
+        early = [study.best(study.family(each))[0] for each in started]
+        chosen += _first([*chosen, *early], FILLED_TO)
         return [each for each in started if each in chosen]
 
     def look(self, strategy: str) -> Look:
@@ -57,7 +60,7 @@ class Figures:
             study.feature: Emphasis.FEATURED,
         }
         return Look(
-            study.short_name(strategy),
+            study.name(strategy),
             list(study.infos).index(strategy),
             emphases.get(strategy, Emphasis.OTHER),
         )
@@ -84,34 +87,42 @@ class Figures:
         if not shared or not self.few:
             return None
         panel = plots.Panel("", self._lines(self.few, shared))
-        caption = self._caption(shared, self.few) + self._on_choice(self.few)
+        caption = self._caption(shared, self.few, self._bands) + self._on_choice(self.few)
         title = f"{study.metric.heading} against {'effort' if self._effort else 'queries'}"
         return self._curves(name, title, caption, [panel])
 
     def panels(self) -> Chart | None:
         """For strategies too many for one panel: each beside the baseline."""
         study, baseline = self.study, self.study.baseline
-        chosen = _first([study.lead, *study.best(study.rivals)], MOST_PANELS)
-        shown = [each for each in study.rivals if each in chosen]
-        shared = study.having(baseline, *shown)
+        counterparts = {*map(study.counterpart, study.rivals)}
+        rivals = [each for each in study.rivals if each not in counterparts]
+        chosen = _first([study.lead, *study.best(rivals)], MOST_PANELS)
+        shown = [each for each in rivals if each in chosen]
+        shared = study.having(*map(study.counterpart, shown), *shown)
         if len(study.rivals) < ALL_FIT or not shared:
             return None
-        panels, base = [], self._line(baseline, shared)
-        for strategy in shown:
-            gap = optional(study.metric.difference, study.difference(strategy, baseline))
-            remark = f"{gap} ({study.tally(strategy, baseline)})".replace("-", "\N{MINUS SIGN}")
-            line = self._line(strategy, shared)
+        panels, others = [], {each: study.counterpart(each) for each in shown}
+        bases = {each: self._line(each, shared) for each in others.values()}
+        for strategy, other in others.items():
+            gap = optional(study.metric.difference, study.difference(strategy, other))
+            remark = f"{gap} ({study.tally(strategy, other)})".replace("-", "\N{MINUS SIGN}")
+            line = self._line(strategy, shared, against=other)
             emphasis = Emphasis.FEATURED if strategy == study.feature else Emphasis.LEAD
-            lines = [base, line._replace(look=line.look._replace(emphasis=emphasis))]
-            panels.append(plots.Panel(study.short_name(strategy), lines, remark=remark))
+            lines = [bases[other], line._replace(look=line.look._replace(emphasis=emphasis))]
+            panels.append(plots.Panel(study.name(strategy), lines, remark=remark))
+        beside = study.name(baseline)
+        if len(bases) > 1:
+            beside = f"{study.points[baseline].of} with the same values"
+        bands = self._on_bands("each strategy", "the other curve")
         caption = (
-            f"{self._caption(shared, [baseline, *shown], 'Bands')} In the corner are the mean "
-            f"difference from {study.name(baseline)} and the data sets won/tied/lost."
+            f"{self._caption(shared, [baseline, *shown], bands)} In the corner are the mean "
+            f"difference from {beside} and the data sets won/tied/lost."
         )
-        if len(shown) < len(study.rivals):
-            caption += f" Shown are the best {len(shown)} of {len(study.rivals)} strategies."
-        title = f"Each strategy beside {study.name(baseline)}"
-        return self._curves("panels", title, caption, panels, shared=True)
+        if len(shown) < len(rivals):
+            caption += f" Shown are the best {len(shown)} of {len(rivals)} strategies."
+        return self._curves(
+            "panels", f"Each strategy beside {beside}", caption, panels, shared=True
+        )
 
     def grid(self, name: str = "grid") -> Chart | None:
         return self._by_dataset(name, "Learning curves", self.study.trials, self.few)
@@ -131,56 +142,69 @@ class Figures:
             for each in datasets
             if (lines := self._lines([s for s in strategies if s in each.curves], [each]))
         ]
-        caption = f"Mean {self.study.metric.name} on the test rows.{self.spread(self._bands)}"
+        caption = f"Mean {self.study.metric.name} on the test rows.{self._bands}"
         if any(panel.target is not None for panel in panels):
             caption += " The dotted grey line is the target."
         caption += self._on_batches(strategies) + self._on_choice(strategies)
         return self._curves(name, title, caption, panels) if panels else None
 
-    @cached_property
-    def _banded(self) -> list[str]:
-        """Unless the user chose the bands, only the two strategies that the answer compares."""
-        if self.style.bands or len(self.few) <= 2:
-            return self.few
-        return [each for each in self.few if each in (self.study.baseline, self.study.lead)]
+    @property
+    def _is_paired(self) -> bool:
+        """Unless the user chose the bands, there is one, for the answer's own comparison.
+
+        Two curves' own bands overlap even where one is ahead on every split that they share.
+        """
+        return self.style.bands is None and self.study.lead != self.study.baseline
 
     @property
     def _bands(self) -> str:
-        if self._banded == self.few:
-            return "Bands"
-        return f"The bands of {listed([*map(self.study.name, self._banded)])}"
+        study = self.study
+        return self._on_bands(study.name(study.lead), study.name(study.counterpart(study.lead)))
+
+    def _on_bands(self, ours: str, theirs: str) -> str:
+        if not self._is_paired:
+            return self.spread("Bands")
+        return (
+            f" The band around {ours} is the pointwise {confidence(self.study)} confidence "
+            f"interval of its difference from {theirs}, paired over splits. The difference is "
+            "significant where the latter lies outside the band."
+        )
 
     def _lines(self, strategies: Sequence[str], shared: Sequence[Trials]) -> list[plots.Line]:
-        lines = []
+        lines, lead = [], self.study.lead
         for strategy in strategies:
-            line = self._line(strategy, shared)
-            if strategy not in self._banded:
-                line = line._replace(margin=np.zeros_like(line.margin))
+            against = self.study.counterpart(lead) if strategy == lead else ""
+            line = self._line(strategy, shared, against)
             if strategy not in self.few:
-                line = line._replace(look=line.look._replace(emphasis=Emphasis.FAINT))
+                look = line.look._replace(emphasis=Emphasis.FAINT)
+                line = line._replace(look=look, margin=np.zeros_like(line.margin))
             lines.append(line)
         return lines
 
-    def _line(self, strategy: str, shared: Sequence[Trials]) -> plots.Line:
+    def _line(self, strategy: str, shared: Sequence[Trials], against: str = "") -> plots.Line:
+        """Where bands are paired, only a line that is `against` another has one."""
         points = min(trials.budget for trials in shared) + 1
-        curves = [trials.curves[strategy] for trials in shared]
-        values = averaged([Curves(each.repeats, each.values[:, :points]) for each in curves])
+        curves = [trials.curves[strategy].first(points) for trials in shared]
+        values = spread = averaged(curves)
+        if self._is_paired:
+            theirs = [other.first(points) for t in shared if (other := t.curves.get(against))]
+            gaps = [gap for gap in map(Curves.less, curves, theirs) if len(gap.repeats)]
+            spread = averaged(gaps) if len(gaps) == len(shared) else values[:1]
         x = np.arange(points, dtype=np.float64) * (self._effort.step if self._effort else 1)
         batch = self._batch(strategy)
         ends = np.unique(np.r_[0:points:batch, points - 1])
-        x, values = x[ends], values[:, ends]
-        return plots.Line(self.look(strategy), x, values.mean(0), self.margin(values), batch > 1)
+        mean, margin = values.mean(0)[ends], self.margin(spread)[ends]
+        return plots.Line(self.look(strategy), x[ends], mean, margin, batch > 1)
 
     def _batch(self, strategy: str) -> int:
         """A curve is drawn through the ends of its batches, unless prices have moved them."""
         return 1 if self._effort else self.study.infos[strategy].batch
 
-    def _caption(self, shared: Sequence[Trials], strategies: Sequence[str], bands: str = "") -> str:
+    def _caption(self, shared: Sequence[Trials], strategies: Sequence[str], bands: str) -> str:
         where = f", averaged over {len(shared)} data sets"
         if len(shared) == 1:
             where = f" of {shared[0].label}"
-        caption = f"Mean {self.study.metric.name} on the test rows{where}."
-        caption += self.spread(bands or self._bands)
+        caption = f"Mean {self.study.metric.name} on the test rows{where}.{bands}"
         if self._effort:
             caption += f" {self._effort.prices.in_words()}"
         return caption + self._on_batches(strategies)
@@ -232,7 +256,7 @@ class Figures:
         )
         notes = footnotes([*map(study.name, self.few)])
         draw = partial(
-            dot_plots.reductions, rows, study.short_name(study.baseline), notes, self.style.size
+            dot_plots.reductions, rows, study.name(study.baseline), notes, self.style.size
         )
         return Chart("reduction", "Reduction in queries on each data set", caption, draw)
 

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agqbench.report.markup import for_latex
 from agqbench.report.study import Study
@@ -24,6 +25,7 @@ def scope(study: Study) -> str:
 
 def table_float(table: TextTable, scope: str) -> str:
     """One too wide for a column spans the page, and one too wide for that comes in parts."""
+    table = _numbered(table)
     widths, kind = _widths(table), "table*" if spans_page(table) else "table"
     room = sum(widths) if "p" in table.alignments else _even_room(table, widths)
     tabulars = [_tabular(table.columns(part)) for part in table.parts(widths, room)]
@@ -47,7 +49,17 @@ def table_float(table: TextTable, scope: str) -> str:
 
 
 def spans_page(table: TextTable) -> bool:
-    return sum(_widths(table)) > COLUMN_CHARACTERS
+    return sum(_widths(_numbered(table))) > COLUMN_CHARACTERS
+
+
+def _numbered(table: TextTable) -> TextTable:
+    """If the headings repeat the rows' names and do not fit the page, numbers stand for them."""
+    names = [row[0].text for row in table.cells]
+    if list(table.header[1:]) != names or sum(_widths(table)) <= PAGE_CHARACTERS:
+        return table
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    rows = [[Cell(f"{n}. {row[0].text}"), *row[1:]] for n, row in enumerate(table.cells, 1)]
+    return replace(table, header=[table.header[0], *numbers], rows=rows)
 
 
 def _widths(table: TextTable) -> list[int]:

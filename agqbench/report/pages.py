@@ -63,7 +63,7 @@ def options(report: Report) -> str:
     study, style = report.study, report.style
     given: list[tuple[str, object]] = [
         ("baseline", study.baseline),
-        ("feature", study.feature),
+        ("feature", study.featured_sweep or study.feature),
         ("metric", study.metric.column),
         ("alpha", study.alpha),
         ("until", study.until),

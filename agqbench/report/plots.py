@@ -190,7 +190,7 @@ def sweep(
             x, metric.scale * mean, **(look.dots | look.line if scale.is_ordered else look.dots)
         )
     slant: Keywords = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if turned else {}
-    axes.set_xticks(scale.places, ticks, linespacing=1.0, **slant)
+    axes.set_xticks(scale.places, ticks, **slant)
     axes.set_xlim(scale.places[0] - pad, scale.places[-1] + pad)
     return axes.figure.figure
 

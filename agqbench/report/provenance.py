@@ -96,7 +96,7 @@ def datasets(study: Study) -> TextTable:
 def strategies(study: Study) -> TextTable:
     rows = [
         [
-            study.name(info.label),
+            info.label + study.marks(info.label),
             info.use,
             info.asks,
             _setting({"bins": info.bins, "batch": _above_one(info.batch), **info.options}),

@@ -100,8 +100,9 @@ def labels_by_dataset(study: Study, k: int) -> TextTable:
 
     means = {each: study.labels_to_match(each, others, k) for each in matched_strategies(study)}
     matched = {strategy: f"{mean:.1f}" for strategy, mean in means.items() if mean}
+    names = ", ".join(map(study.name, others))
     method = (
-        f"The fewest labels with which any single-row baseline ({', '.join(others)}) does as well "
+        f"The fewest labels with which any single-row baseline ({names}) does as well "
         f"as the column's strategy does with {k} questions. > marks a lower bound."
     )
     name, title = f"labels-to-match-{k}", f"Labels to match {k} questions on each data set"
@@ -157,10 +158,11 @@ def against_baseline(
     if has_footer:
         both = study.reached_by_both(strategy)
         theirs, ours = map(fmean, zip(*both, strict=True)) if both else (None, None)
-        method += (
-            f" Mean queries and reduction cover the {len(both)} of {len(rows)} data sets where "
-            "both reach the target."
-        )
+        if both:
+            method += (
+                f" Mean queries and reduction cover the {len(both)} of {len(rows)} data sets where "
+                "both reach the target."
+            )
         rows.append({
             "Data set": "Mean",
             **profile(questions.mean_profile(strategy).cells()),

@@ -1,5 +1,7 @@
 """Stored results under one choice of options, and the statistics across data sets."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -9,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from agqbench.experiment.manifest import Series
+from agqbench.experiment.manifest import Series, SweepPoint
 from agqbench.experiment.store import Results
 from agqbench.questions.query import Kind
 from agqbench.report import significance
@@ -52,15 +54,32 @@ class Study:
         self.results = results
         self.manifest = results.manifest
         self.infos = {info.label: info for info in self.manifest.strategies}
-        _check(alpha, until, [baseline, feature, *(strategies or ())], list(self.infos))
+        self.points = _in_brief({s: info.sweep for s, info in self.infos.items() if info.sweep})
+        _check(alpha, until)
         self.alpha, self.metric, self.until = alpha, find_metric(metric, results), until
-        self.feature, self._datasets = feature, datasets
-        chosen = list(strategies or self.infos)
+        self._datasets = datasets
+        chosen = [label for name in strategies or self.infos for label in self._labels(name)]
         default = self.manifest.baseline if self.manifest.baseline in chosen else chosen[0]
-        self.baseline = baseline or default
-        self.strategies = list(dict.fromkeys([self.baseline, feature or self.baseline, *chosen]))
-        self.challengers = self.strategies[1:]
+        self.baseline = default if baseline is None else self._labels(baseline)[0]
+        featured = [] if feature is None else self._labels(feature)
+        featured = [each for each in featured if each in chosen] or featured
+        early = featured if len(featured) == 1 else []
+        self.strategies = list(dict.fromkeys([self.baseline, *early, *chosen, *featured]))
         self.series = [each for each in self.manifest.series if each.strategy in self.strategies]
+        self.featured_sweep = feature if len(featured) > 1 else None
+        """If a whole sweep is featured, `feature` is its best point."""
+        best = self.best(featured) if self.featured_sweep else []
+        self.feature = next(iter(best or featured), None)
+
+    def _labels(self, name: str) -> list[str]:
+        """Those that a user means by a label, by a name in the report, or by a whole sweep's."""
+        if name in self.infos:
+            return [name]
+        points = self.points.items()
+        if found := [s for s, p in points if name in (p.of, point_name(p.of, p.values))]:
+            return found
+        known = dict.fromkeys([*(point.of for _, point in points), *self.infos])
+        raise AgqbenchError(unknown_name("strategy", name, known))
 
     def view(self, trials: list[Trials], span: str) -> "Study":
         """The same comparison of other curves or scores, which `span` describes."""
@@ -74,6 +93,7 @@ class Study:
             feature=self.feature,
         )
         view.trials, view.span = trials, span
+        view.strategies, view.featured_sweep = self.strategies, self.featured_sweep
         return view
 
     def at(self, queries: int) -> "Study":
@@ -87,6 +107,10 @@ class Study:
             if (long_enough := {s: c for s, c in each.curves.items() if c.budget >= queries})
         ]
         return self.view(trials, "1 query" if queries == 1 else f"{queries} queries")
+
+    @property
+    def challengers(self) -> list[str]:
+        return self.strategies[1:]
 
     @property
     def reference(self) -> str:
@@ -125,20 +149,30 @@ class Study:
         return self.results.queries.take(self._asked_rows.get((trials.label, strategy), []))
 
     def name(self, strategy: str) -> str:
-        """The label, marked if its numbers flatter it."""
-        return strategy + self.marks(strategy)
-
-    def short_name(self, strategy: str) -> str:
-        """For figures."""
-        point = self.infos[strategy].sweep
+        """The label, or for a point of a sweep a shorter name. Marked if its numbers flatter it."""
+        point = self.points.get(strategy)
         return (point_name(point.of, point.values) if point else strategy) + self.marks(strategy)
+
+    @cached_property
+    def swept(self) -> dict[str, SweepPoint]:
+        """The strategies that a sweep made, and that have results."""
+        return {s: p for s, p in self.points.items() if s in self.strategies and self.having(s)}
 
     def family(self, strategy: str) -> list[str]:
         """The points of its sweep, or itself alone."""
-        point = self.infos[strategy].sweep
+        point = self.points.get(strategy)
         if point is None:
             return [strategy]
-        return [s for s in self.strategies if (p := self.infos[s].sweep) and p.of == point.of]
+        return [s for s in self.strategies if (p := self.points.get(s)) and p.of == point.of]
+
+    def counterpart(self, strategy: str) -> str:
+        """The baseline, at the strategy's own values of the options that both sweep."""
+        base, own = self.swept.get(self.baseline), self.swept.get(strategy)
+        if base is None or own is None or own.of == base.of:
+            return self.baseline
+        wanted = {option: own.values.get(option, value) for option, value in base.values.items()}
+        matching = (s for s, p in self.swept.items() if (p.of, p.values) == (base.of, wanted))
+        return next(matching, self.baseline)
 
     def marks(self, strategy: str) -> str:
         leak = LEAK_MARK if self.infos[strategy].leaks else ""
@@ -305,14 +339,25 @@ class Study:
         return values[np.isfinite(values)].to_dict()
 
 
-def _check(alpha: float, until: Until, named: Iterable[str | None], known: list[str]) -> None:
+def _check(alpha: float, until: Until) -> None:
     if not 0 < alpha < 0.5:
         raise AgqbenchError(f"give alpha between 0 and 0.5 (0.05 for 95% confidence), not {alpha}.")
     if until not in (None, "target") and not (isinstance(until, int) and until > 0):
         raise AgqbenchError(f"until takes a number of queries from 1, or 'target', not {until!r}.")
-    for label in named:
-        if label is not None and label not in known:
-            raise AgqbenchError(unknown_name("strategy", label, known))
+
+
+def _in_brief(points: Mapping[str, SweepPoint]) -> dict[str, SweepPoint]:
+    """A learner goes without its arguments, unless they tell it from another."""
+    learners = {str(p.values["learner"]) for p in points.values() if "learner" in p.values}
+    classes = Counter(learner.partition("(")[0] for learner in learners)
+
+    def brief(point: SweepPoint) -> SweepPoint:
+        call = re.fullmatch(r"(\w+)\(\w+=.*\)", str(point.values.get("learner")))
+        if call is None or classes[call[1]] > 1:
+            return point
+        return SweepPoint(of=point.of, values=point.values | {"learner": call[1]})
+
+    return {label: brief(point) for label, point in points.items()}
 
 
 def _one_a_table(values: Mapping[Trials, Any]) -> Floats:

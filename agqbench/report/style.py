@@ -101,7 +101,7 @@ class Style:
     """What a user may choose about the figures."""
 
     bands: str | None = None
-    """None is confidence bands, on only two curves where more would overlap."""
+    """None is one band, for the difference between the two curves that the answer compares."""
     size: Size | None = None
 
     def __post_init__(self) -> None:

@@ -11,7 +11,7 @@ from agqbench.report.metrics import METRICS
 from agqbench.report.savings import MATCHED_QUESTIONS, Amount, Gap
 from agqbench.report.significance import deviation
 from agqbench.report.study import Study
-from agqbench.report.sweeps import options_of, swept
+from agqbench.report.sweeps import options_of
 from agqbench.report.trials import Trials
 
 COLUMNS = (
@@ -62,7 +62,8 @@ def _optional_columns(report: Report) -> Iterator[tuple[str, Column]]:
         yield "effort_mean", _column(effort.study, Trials.mean)
         for field in ("difference", "p_value", "outcome"):
             yield f"effort_{field}", _column(effort.study, partial(_compared, effort, field))
-    points = swept(report.study)
+    infos = report.study.infos
+    points = {s: point for s in report.study.swept if (point := infos[s].sweep)}
     for option in options_of(points):
         values = {label: point.values.get(option) for label, point in points.items()}
         labels = [trials.label for trials in report.study.trials]

@@ -27,76 +27,116 @@ Group = dict[str, list[str]]
 """The strategies behind each value on one line."""
 
 
-def swept(study: Study) -> dict[str, SweepPoint]:
-    """The strategies that a sweep made, and that have results."""
-    return {
-        label: info.sweep
-        for label, info in study.infos.items()
-        if info.sweep and label in study.strategies and study.having(label)
-    }
-
-
-def counterpart(study: Study, strategy: str) -> str:
-    """The baseline, at the strategy's own values of the options that both sweep."""
-    points = swept(study)
-    if strategy not in points or study.baseline not in points:
-        return study.baseline
-    base, own = points[study.baseline], points[strategy]
-    if own.of == base.of:
-        return study.baseline
-    wanted = {option: own.values.get(option, value) for option, value in base.values.items()}
-    matching = (s for s, point in points.items() if (point.of, point.values) == (base.of, wanted))
-    return next(matching, study.baseline)
-
-
 def has_counterparts(study: Study) -> bool:
     """Whether the points are compared with several points of a swept baseline."""
-    return len({counterpart(study, each) for each in swept(study)}) > 1
+    return len({study.counterpart(each) for each in study.swept}) > 1
 
 
 def sides(study: Study) -> str:
     against = study.name(study.baseline)
     if has_counterparts(study):
-        against = f"{swept(study)[study.baseline].of} with the same values"
-    return f"Each comparison is of the row against {against}."
+        against = f"{study.swept[study.baseline].of} with the same values"
+    return f"Each comparison is against {against}."
 
 
 def table(study: Study, break_even: BreakEven, moments: Sequence[Study]) -> TextTable | None:
-    points = swept(study)
+    points = study.swept
     if not points:
         return None
     options = options_of(points)
     unswept = [] if study.baseline in points else [study.baseline]
-    has_others = any(each not in study.family(study.baseline) for each in points)
-    # A swept baseline is there to be compared with, unless it is all that was swept.
-    compared = [s for s in points if not has_others or s not in study.family(study.baseline)]
-    best = {study.best(study.family(each))[0] for each in compared}
+    compared, best = _compared(study), _best(study)
     rows = []
     for strategy in [*unswept, *points]:
-        point = points.get(strategy, SweepPoint(of=strategy, values={}))
-        row: dict[str, str | Cell] = {"Strategy": point.of + _marks(study, [strategy])}
-        for option in options:
-            value = value_text(point.values[option]) if option in point.values else BLANK
-            row[option] = value
-        mean = tables.mean_and_deviation(study.metric, study.scores(strategy))
-        row[tables.mean_heading(study)] = Cell(mean, bold=strategy in best)
+        row: tables.Row = {**_naming(study, strategy, options)}
+        row[tables.mean_heading(study)] = Cell(_mean(study, strategy), bold=strategy in best)
         row |= tables.after_queries(moments, strategy)
-        other = counterpart(study, strategy)
-        if strategy != other and strategy in compared:
-            row |= tables.compared(study, Pair(strategy, other))
-            row["Break-even"] = tables.times(break_even(strategy, other))
+        if strategy in compared:
+            pair = Pair(strategy, study.counterpart(strategy))
+            row |= tables.compared(study, pair) | tables.priced(study, break_even, pair)
         rows.append(row)
     method = (
-        f"{tables.mean_method(study, 'Over')} The best of each sweep is bold; it was picked on the "
-        f"test rows, which flatters it. {sides(study)} "
-        f"{tables.wins_method(study)} {tables.BREAK_EVEN_METHOD}"
+        f"{_method(study)} {tables.wins_method(study)} {tables.BREAK_EVEN_METHOD} "
+        f"{tables.INTERVAL_METHOD}"
     )
     title = f"Mean {study.metric.name} by {listed(options)}"
     return TextTable.of("sweep", title, method, rows, align="l" * (1 + len(options)))
 
 
+def grid(study: Study) -> TextTable | None:
+    """The means with one of several options across the columns: small enough for a paper."""
+    options = options_of(study.swept)
+    if len(options) < 2:
+        return None
+    across = min(options, key=lambda option: (option != "learner", len(_values(study, option))))
+    down, values = [each for each in options if each != across], _values(study, across)
+    lines: dict[tuple[str, ...], dict[str, str]] = {}
+    for strategy, point in study.swept.items():
+        if across in point.values:
+            names = tuple(_naming(study, strategy, down).values())
+            lines.setdefault(names, {})[value_text(point.values[across])] = strategy
+    compared, best = _compared(study), _best(study)
+
+    def cells(strategy: str | None) -> list[str | Cell]:
+        if strategy is None:
+            return [BLANK, BLANK]
+        tally = (
+            study.tally(strategy, study.counterpart(strategy)) if strategy in compared else BLANK
+        )
+        return [Cell(_mean(study, strategy), bold=strategy in best), str(tally)]
+
+    header = ["Strategy", *down]
+    for value in values:
+        header += [value if across == "learner" else f"{across}={value}", "w/t/l"]
+    rows = [
+        [*names, *(cell for value in values for cell in cells(line.get(value)))]
+        for names, line in lines.items()
+    ]
+    test = tables.t_test(study)
+    method = f"{_method(study)} w/t/l counts the data sets won, tied and lost by {test}."
+    if not any(study.baseline in line.values() for line in lines.values()):
+        method += f" The mean of {study.name(study.baseline)} is {_mean(study, study.baseline)}."
+    title = f"{tables.mean_heading(study)} for each {across}"
+    return TextTable("sweep-grid", title, method, header, rows, align="l" * (1 + len(down)))
+
+
+def _naming(study: Study, strategy: str, options: Sequence[str]) -> dict[str, str]:
+    """The cells that say which it is."""
+    point = study.swept.get(strategy, SweepPoint(of=strategy, values={}))
+    values = {o: value_text(point.values[o]) if o in point.values else BLANK for o in options}
+    return {"Strategy": point.of + study.marks(strategy), **values}
+
+
+def _values(study: Study, option: str) -> list[str]:
+    given = (point.values[option] for point in study.swept.values() if option in point.values)
+    return list(dict.fromkeys(map(value_text, given)))
+
+
+def _mean(study: Study, strategy: str) -> str:
+    return tables.mean_and_deviation(study.metric, study.scores(strategy))
+
+
+def _compared(study: Study) -> list[str]:
+    """A swept baseline is there to be compared with, unless it is all that was swept."""
+    own = study.family(study.baseline)
+    others = [each for each in study.swept if each not in own]
+    return others or [each for each in study.swept if each != study.baseline]
+
+
+def _best(study: Study) -> set[str]:
+    sweeps = {study.swept[each].of: each for each in _compared(study)}
+    return {study.best(study.family(each))[0] for each in sweeps.values()}
+
+
+def _method(study: Study) -> str:
+    return (
+        f"{tables.mean_method(study, 'Over')} The best of each sweep is bold; it was picked on the "
+        f"test rows, which flatters it. {sides(study)}"
+    )
+
+
 def charts(figures: Figures) -> Iterator[Chart]:
-    points = swept(figures.study)
+    points = figures.study.swept
     options = options_of(points)
     for option, stem in stems(options).items():
         varied = {label: point for label, point in points.items() if option in point.values}
@@ -109,7 +149,7 @@ def _chart(
 ) -> Chart | None:
     study = figures.study
     rest = [each for each in study.best(study.strategies) if each not in points]
-    partners = [counterpart(study, each) for each in points]
+    partners = [study.counterpart(each) for each in points]
     constant = sorted(rest, key=lambda each: each not in partners)[:MOST_LEVELS]
     shared = study.having(*points, *constant)
     scale = scale_of([point.values[option] for point in points.values()])
@@ -156,7 +196,7 @@ def _looks(figures: Figures, groups: Mapping[str, Group], levels: Sequence[str])
     """
     study = figures.study
     members = {title: [*chain(*group.values())] for title, group in groups.items()}
-    partners = {counterpart(study, members[title][0]): title for title in reversed(members)}
+    partners = {study.counterpart(members[title][0]): title for title in reversed(members)}
     paired = {each: partners[each] for each in levels if each in partners and len(partners) > 1}
     looks = {each: figures.look(each) for each in levels if each not in paired}
     for title, strategies in members.items():
@@ -167,7 +207,7 @@ def _looks(figures: Figures, groups: Mapping[str, Group], levels: Sequence[str])
         choices = [Look(name, first + offset, emphasis) for offset in range(len(taken) + 1)]
         looks[title] = next((each for each in choices if each.colour not in taken), choices[-1])
     for level, title in paired.items():
-        looks[level] = Look(study.short_name(level), looks[title].position)
+        looks[level] = Look(study.name(level), looks[title].position)
     return looks
 
 

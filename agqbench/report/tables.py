@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from agqbench.report.costs import BreakEven, Effort
+from agqbench.report.costs import BreakEven, Effort, Interval
 from agqbench.report.metrics import Metric
 from agqbench.report.savings import Amount
 from agqbench.report.significance import DECIMALS, Outcome, deviation
@@ -17,6 +17,7 @@ BREAK_EVEN_METHOD = (
     "Break-even is how many times dearer its questions may be than the other's before the two "
     "means are equal at equal effort."
 )
+INTERVAL_METHOD = "Its interval holds the prices at which a paired t-test finds no difference."
 Row = dict[str, str | Cell]
 
 
@@ -34,7 +35,7 @@ def overview(study: Study, break_even: BreakEven, moments: Sequence[Study] = ())
     ]
     method = f"{mean_method(study)} Area is that under the curve, per query. {_comparisons(study)}"
     if study.with_uncounted_questions & set(study.strategies) and study.pairs:
-        method += " It charges for uncounted questions too."
+        method += " Break-even charges for uncounted questions too."
     if ranking:
         method += f" Rank is Friedman's mean rank over {ranking.datasets} data sets."
     return TextTable.of("overview", "Overview", method, rows)
@@ -73,7 +74,18 @@ def _tests(study: Study, strategy: str, break_even: BreakEven) -> Row:
     if strategy not in study.pairs:
         return {}
     pair, p_value = study.pairs[strategy], p_text(study.wilcoxon.get(strategy))
-    return compared(study, pair) | {"Wilcoxon p": p_value, "Break-even": times(break_even(*pair))}
+    return compared(study, pair) | {"Wilcoxon p": p_value} | priced(study, break_even, pair)
+
+
+def priced(study: Study, break_even: BreakEven, pair: Pair) -> Row:
+    return {
+        "Break-even": times(break_even(*pair)),
+        interval_heading(study): between(break_even.interval(*pair)),
+    }
+
+
+def interval_heading(study: Study) -> str:
+    return f"{confidence(study)} interval"
 
 
 def compared(study: Study, pair: Pair) -> Row:
@@ -90,7 +102,7 @@ def _comparisons(study: Study) -> str:
     wilcoxon = (
         " Wilcoxon's test is over data sets, with Holm's correction." if study.wilcoxon else ""
     )
-    return f"{sides(study)} {wins_method(study)}{wilcoxon} {BREAK_EVEN_METHOD}"
+    return f"{sides(study)} {wins_method(study)}{wilcoxon} {BREAK_EVEN_METHOD} {INTERVAL_METHOD}"
 
 
 def sides(study: Study) -> str:
@@ -129,6 +141,14 @@ def times(break_even: Amount | None) -> str:
     if break_even.bound:
         return f"{break_even:g}"
     return f"{break_even:.2f}" if break_even.value < 2 else f"{break_even:.1f}"
+
+
+def between(interval: Interval | None) -> str:
+    """Two ends beyond the same bound are that bound."""
+    if interval is None:
+        return BLANK
+    low, high = map(times, interval)
+    return low if interval.low.bound and low == high else f"{low} to {high}"
 
 
 def means(study: Study) -> TextTable:

@@ -44,6 +44,16 @@ class Curves(NamedTuple):
     def mean(self) -> Floats:
         return self.values.mean(axis=0)
 
+    def first(self, points: int) -> "Curves":
+        return Curves(self.repeats, self.values[:, :points])
+
+    def less(self, other: "Curves") -> "Curves":
+        """The differences, on the repeats that both have."""
+        repeats, here, there = np.intersect1d(
+            self.repeats, other.repeats, assume_unique=True, return_indices=True
+        )
+        return Curves(repeats, self.values[here] - other.values[there])
+
     def scores(self, horizon: int) -> Floats:
         """Each repeat's mean over queries 1 to `horizon`."""
         return self.values[:, 1 : horizon + 1].mean(axis=1)

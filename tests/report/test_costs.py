@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 from agqbench.report.contents import Report
 from agqbench.report.costs import BreakEven, Effort, Prices
@@ -105,10 +106,40 @@ def test_the_break_even_is_always_given_even_without_a_target(tmp_path, curve, c
     assert summary(report)["break_even"].tolist() == [None, cell]
 
 
+@pytest.mark.parametrize("metric", ["error", "auc"])
+def test_at_each_end_of_the_interval_the_paired_test_is_at_its_level(tmp_path, metric):
+    curves = {
+        name: {"pool": falling(0.1, seed=seed), "agq": falling(0.2, seed=seed + 1)}
+        for name, seed in (("a", 0), ("b", 2))
+    }
+    report = Report(study_of(tmp_path, curves, {"metric": metric, "alpha": 0.1}))
+    low, high = report.break_even.interval("agq", "pool")
+    assert 1 < low.value < report.break_even("agq", "pool").value < high.value
+    assert f"(90% interval: {low:.2f} to {high:.1f})" in " ".join(report.answer)
+    efforts = np.arange(1, 26)
+    pool = np.mean([each["pool"] for each in curves.values()], axis=0)[:, 1:].mean(axis=1)
+    agq = np.mean([each["agq"] for each in curves.values()], axis=0)
+    for price in (low.value, high.value):
+        dear = [np.interp(efforts, price * np.arange(26), curve).mean() for curve in agq]
+        assert stats.ttest_rel(dear, pool).pvalue == pytest.approx(0.1, rel=1e-2)
+
+
+def test_one_split_gives_a_break_even_without_an_interval(tmp_path):
+    report = Report(study_of(tmp_path, {"a": {"pool": line(0.01)[:1], "agq": line(0.03)[:1]}}))
+    assert "pays until a question costs 3.0 labels." in " ".join(report.answer)
+    assert "95% interval" not in report.main_tables[0].header
+
+
+def test_with_prices_the_answer_is_about_questions_and_not_about_worse_labels(tmp_path):
+    curves = {"a": {"pool": line(0.01), "random": line(0.009), "agq": line(0.04)}}
+    study = study_of(tmp_path, curves, asks={"random": "label"})
+    assert "the mean error of agq was" in Report(study, prices=Prices.of("group=5")).answer[1]
+
+
 def test_the_break_even_is_also_given_against_the_best_single_labels(tmp_path):
     curves = {"a": {"pool": line(0.01), "us": line(0.02), "agq": line(0.04)}}
     answer = " ".join(Report(study_of(tmp_path, curves, asks={"us": "label"})).answer)
-    assert "4.0 labels; against us, the best with single labels, it pays until" in answer
+    assert "; against us, the best with single labels, it pays until" in answer
 
 
 @pytest.mark.parametrize(

@@ -37,15 +37,28 @@ def test_the_mean_over_data_sets_and_its_band(tmp_path, bands):
     assert (y[x == 25].min(), y[x == 25].max()) == pytest.approx(tuple(expected[bands]))
 
 
-@pytest.mark.parametrize(("bands", "count"), [(None, 2), ("ci", 4), ("none", 0)])
+@pytest.mark.parametrize(("bands", "count"), [(None, 1), ("ci", 3), ("none", 0)])
 def test_of_many_strategies_few_are_drawn_and_the_featured_one_stands_out(tmp_path, bands, count):
     study = study_of(tmp_path, {"a": MANY}, {"feature": "number 3"})
     (axes,) = Figures(study, Style(bands)).mean("mean").draw().axes
     curves = curves_of(axes)
-    assert set(curves) == {"number 0", "number 1", "number 3", study.best(MANY)[0]}
+    assert set(curves) == {"number 0", "number 3", study.best(MANY)[0]}
     assert max(curves, key=lambda name: curves[name].get_linewidth()) == "number 3"
     assert {text.get_text() for text in axes.texts} >= set(curves)
     assert len(axes.collections) == count
+
+
+def test_the_one_band_is_the_interval_of_the_paired_difference(tmp_path):
+    pool, agq = np.array(falling(0.1, seed=1)), np.array(falling(0.3, seed=2))
+    unfinished = [None, *agq[1:].tolist()]
+    study = study_of(tmp_path, {"a": {"pool": pool.tolist(), "agq": unfinished}})
+    chart = Figures(study).mean("mean")
+    (band,) = chart.draw().axes[0].collections
+    x, y = band.get_paths()[0].vertices.T
+    ours, theirs = 100 * agq[1:, -1], 100 * pool[1:, -1]
+    expected = theirs.mean() + np.array(stats.ttest_rel(ours, theirs).confidence_interval())
+    assert [y[x == 25].min(), y[x == 25].max()] == pytest.approx(expected)
+    assert "around agq" in chart.caption
 
 
 def test_many_strategies_each_get_a_panel_beside_the_baseline(tmp_path):

@@ -232,7 +232,7 @@ def test_the_terminal_report_fits_a_screen_and_the_tables_stay_few(tmp_path, cap
     assert len(lines) <= 24
     assert max(map(len, lines)) <= 80
     assert any(line.startswith(f"{report.study.lead} ") and "±" in line for line in lines)
-    assert len(report.main_tables) == 6
+    assert len(report.main_tables) == 5
 
 
 def test_a_run_with_no_result_yet_gets_a_page_that_says_so(tmp_path):
