@@ -187,7 +187,7 @@ def _who(study: Study, strategy: str) -> str:
 def _closest(study: Study, leader: str, contenders: Iterable[str]) -> str | None:
     """The best of those over which the leader's lead may be chance."""
     others = sorted((each for each in contenders if each != leader), key=study.lag)
-    return next((s for s in others if not study.tally(leader, s).beats_chance(study.alpha)), None)
+    return next((s for s in others if not study.beats_chance(leader, s)), None)
 
 
 def _doubt(study: Study, leader: str, contenders: Iterable[str]) -> str:
@@ -308,6 +308,9 @@ def _certainty(study: Study) -> str:
         f" it wins on {counted(plain.wins, 'data set')}, ties on {plain.ties} and loses on "
         f"{plain.losses} ({corrected} once corrected for overlapping splits)."
     )
+    distinct = len({trials.info.digest for trials in shared})
+    if distinct < len(shared):
+        text += f" Some hold the same data, so they count as {distinct}."
     return f"{text} {_across_datasets(study, strategy)}"
 
 

@@ -218,10 +218,7 @@ class Study:
 
     def scores(self, strategy: str) -> Floats:
         """Each repeat's score, averaged over the data sets."""
-        parts = [
-            Curves(trials.curves[strategy].repeats, trials.scores(strategy)[:, np.newaxis])
-            for trials in self.having(strategy)
-        ]
+        parts = [trials.scored[strategy] for trials in self.having(strategy)]
         return averaged(parts)[:, 0] if parts else np.empty(0)
 
     def area(self, strategy: str) -> float | None:
@@ -242,6 +239,14 @@ class Study:
 
     def tally(self, strategy: str, other: str, corrected: bool = False) -> Tally:
         return Tally.of(trials.verdict(strategy, other, corrected) for trials in self.trials)
+
+    def beats_chance(self, strategy: str, other: str) -> bool:
+        """Entries with the same data count once: as a win or a loss if most of them are."""
+        points = {Outcome.WIN: 1, Outcome.TIE: 0, Outcome.LOSS: -1}
+        outcomes = {trials: trials.verdict(strategy, other).outcome for trials in self.trials}
+        votes = _one_a_table({t: points[each] for t, each in outcomes.items() if each in points})
+        wins, losses = int(np.sum(votes > 0.5)), int(np.sum(votes < -0.5))
+        return Tally(wins, len(votes) - wins - losses, losses).beats_chance(self.alpha)
 
     def lag(self, strategy: str) -> float:
         """How much worse than the baseline it is."""

@@ -14,7 +14,7 @@ from agqbench.report.figures import Figures
 from agqbench.report.study import Pair, Study
 from agqbench.report.style import Chart, Emphasis, Look
 from agqbench.report.table import Cell, TextTable
-from agqbench.report.trials import Curves, Trials, averaged
+from agqbench.report.trials import Trials, averaged
 from agqbench.report.wording import BLANK, FOOTNOTES, footnotes, point_name, stems, value_text
 from agqbench.support.arrays import Floats
 from agqbench.support.text import counted, listed
@@ -215,13 +215,9 @@ def _line(
     figures: Figures, look: Look, shared: Sequence[Trials], at: Mapping[float, Sequence[str]]
 ) -> plots.Line:
     scores = [
-        averaged([
-            Curves(trials.curves[strategy].repeats, trials.scores(strategy)[:, np.newaxis])
-            for trials in shared
-            for strategy in strategies
-        ])
+        averaged([trials.scored[strategy] for trials in shared for strategy in strategies])
         for strategies in at.values()
-    ]  # fmt: skip
+    ]
     means = np.array([each.mean() for each in scores])
     return plots.Line(
         look, np.array(list(at)), means, np.concatenate([*map(figures.margin, scores)])

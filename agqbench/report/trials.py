@@ -49,6 +49,8 @@ class Curves(NamedTuple):
 
     def less(self, other: "Curves") -> "Curves":
         """The differences, on the repeats that both have."""
+        if np.array_equal(self.repeats, other.repeats):
+            return Curves(self.repeats, self.values - other.values)
         repeats, here, there = np.intersect1d(
             self.repeats, other.repeats, assume_unique=True, return_indices=True
         )
@@ -116,9 +118,17 @@ class Trials:
         loss = savings.target_loss(sign * start, sign * (start + change))
         return loss if isinstance(loss, Gap) else sign * loss
 
+    @cached_property
+    def scored(self) -> dict[str, Curves]:
+        """For each strategy, one column: its repeats' scores."""
+        points = slice(1, self.horizon + 1) if self.at is None else slice(self.at, self.at + 1)
+        return {
+            strategy: Curves(curves.repeats, curves.values[:, points].mean(axis=1, keepdims=True))
+            for strategy, curves in self.curves.items()
+        }
+
     def scores(self, strategy: str) -> Floats:
-        curves = self.curves[strategy]
-        return curves.scores(self.horizon) if self.at is None else curves.values[:, self.at]
+        return self.scored[strategy].values[:, 0]
 
     def mean(self, strategy: str) -> float:
         return float(self.scores(strategy).mean())
@@ -131,9 +141,7 @@ class Trials:
         """The strategy's score less the other's, on each split that both have finished."""
         if strategy not in self.curves or other not in self.curves:
             return np.empty(0)
-        ours, theirs = self.curves[strategy], self.curves[other]
-        _, here, there = np.intersect1d(ours.repeats, theirs.repeats, return_indices=True)
-        return self.scores(strategy)[here] - self.scores(other)[there]
+        return self.scored[strategy].less(self.scored[other]).values[:, 0]
 
     def verdict(self, strategy: str, other: str, corrected: bool = False) -> Verdict:
         losses = self.metric.sign * self.differences(strategy, other)

@@ -375,3 +375,12 @@ def test_a_users_metric_keeps_its_own_range_and_digits(tmp_path):
     assert "was 900, against -2000 for pool" in Report(study).answer[1]
     low, high = Figures(study).mean("mean").draw().axes[0].get_ylim()
     assert low < -2000 < 1000 < high
+
+
+@pytest.mark.parametrize("is_same_data", [True, False])
+def test_one_win_under_seven_labels_may_still_be_chance(tmp_path, is_same_data):
+    ahead = {"pool": falling(0.1), "agq": falling(0.5, seed=1)}
+    curves = {f"vote as {n}" if is_same_data else f"win {n}": ahead for n in range(7)}
+    curves |= {f"tie {n}": dict.fromkeys(ahead, falling(0.1)) for n in range(5)}
+    first, second, *_ = Report(study_of(tmp_path, curves)).answer
+    assert ("may be chance" in first) == ("so they count as 6" in second) == is_same_data
