@@ -65,7 +65,9 @@ def answers(
     each one's bias and where they disagree. --import, --change and --drop are repeatable.
     """
     from agqbench.interview import listing
-    from agqbench.interview.importing import import_sheet, known_expert
+    from agqbench.interview.checking import check_report
+    from agqbench.interview.core import known_expert
+    from agqbench.interview.importing import import_sheet, refuse_to_overwrite
     from agqbench.interview.screen import Screen
     from agqbench.interview.sheets import check_suffix
     from agqbench.loop.active_learner import ActiveLearner
@@ -79,23 +81,29 @@ def answers(
     learner = ActiveLearner.read(journal, trust_code)
     for notice in learner.notices:
         screen.say(notice, "yellow")
-    expert, edits = known_expert(expert, learner), bool(sheets or changes or drops)
+    name, edits = known_expert(expert, learner), bool(sheets or changes or drops)
     if edits:
         learner.record_in(journal)
+        has_checks = False
         with journal.held():
             for sheet in sheets:
                 receipt = import_sheet(sheet, learner, journal, expert, encoding)
                 listing.show_receipt(screen, receipt, sheet)
                 if receipt.has_failed:
                     raise AgqbenchError(f"no answer in {sheet} could be recorded.")
-            _edit(screen, learner, changes, drops, expert)
+                has_checks |= receipt.has_checks
+            _edit(screen, learner, changes, drops, name)
         screen.say(f"The model rests on {counted(learner.answers, 'answer')}.")
+        for line in check_report(learner) if has_checks else []:
+            screen.say(line)
     if out:
-        entries = listing.list_entries(learner, None if edits else expert)
-        listing.write_entries(out, entries, learner)
+        refuse_to_overwrite(out, learner, journal.returns)
+        entries = listing.list_entries(learner, journal.returns, None if edits else name)
+        listing.write_entries(out, entries)
         screen.say(f"Wrote {listing.summary(entries)} to {out}.")
     elif not edits:
-        listing.show_entries(screen, listing.list_entries(learner, expert), journal_path)
+        entries = listing.list_entries(learner, journal.returns, name)
+        listing.show_entries(screen, entries, journal_path)
         listing.show_experts(screen, learner)
 
 

@@ -135,7 +135,7 @@ def ask(
         raise AgqbenchError("standard output is closed. Use a terminal, a pipe or a file.")
 
     from agqbench.data.readers.text import unpacked
-    from agqbench.interview.core import Agenda, Interview
+    from agqbench.interview.core import Agenda, Interview, known_expert
     from agqbench.interview.opening import open_interview
     from agqbench.interview.screen import Screen
     from agqbench.loop.journal import Journal
@@ -152,7 +152,7 @@ def ask(
 
     def begin() -> Interview:
         learner, raw = open_interview(screen, table, journal, setup, reading)
-        return Interview(learner, raw, Agenda(questions, check or 0, expert))
+        return Interview(learner, raw, Agenda(questions, check or 0, known_expert(expert, learner)))
 
     try:
         with journal.held():
@@ -200,10 +200,12 @@ def _on_a_page(
 def _by_questionnaire(
     screen: "Screen", begin: Callable[[], "Interview"], path: Path, table: Path, journal: "Journal"
 ) -> None:
+    from agqbench.interview.importing import refuse_to_overwrite
     from agqbench.interview.questionnaire import check_questionnaire_path, write_questionnaire
 
     check_questionnaire_path(path, table, journal.path)
     interview = begin()
+    refuse_to_overwrite(path, interview.learner, journal.returns)
     steps = interview.hand_out(partial(write_questionnaire, path, interview.raw, interview.learner))
     screen.say(f"Wrote {counted(len(steps), 'question')} to {path}. When it comes back, run:")
     screen.say(f"  agqbench answers {command_line([journal.path, '--import', path])}", wrap=False)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agqbench.data.labels import UNKNOWN
 from agqbench.data.raw import RawTable
+from agqbench.data.spelling import fold, tidy
 from agqbench.interview.cards import Card, make_card
 from agqbench.interview.checking import draw_check_rows
 from agqbench.interview.movement import CALM, CALM_ANSWERS, Move, Movement
@@ -49,6 +50,12 @@ class AlreadyAnswered(AgqbenchError):
         said = "was skipped" if step.answer is None else f"has the answer {step.answer}"
         super().__init__(f"this question already {said}.")
         self.step, self.agrees = step, answer == step.answer
+
+
+def known_expert(name: str | None, learner: ActiveLearner) -> str | None:
+    """As the journal spells it, so that Ann and ann are one expert. None for no name."""
+    spellings = {fold(step.expert): step.expert for step in learner.all_steps if step.expert}
+    return spellings.get(fold(name or ""), tidy(name or "") or None)
 
 
 class Interview:

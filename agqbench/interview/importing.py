@@ -6,14 +6,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from agqbench.data.spelling import fold, tidy
+from agqbench.interview.core import known_expert
 from agqbench.interview.replies import answer_text
 from agqbench.interview.returned import SheetRow, read_cell, read_lines, wording
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.journal import Journal
+from agqbench.loop.returns import Returned, Returns
 from agqbench.loop.steps import Purpose, Step
 from agqbench.questions.query import Answer
 from agqbench.support.errors import AgqbenchError
+
+_MOST_CORRECTIONS_OF_FEW = 3
+"""So many changed cells are corrections, however short the sheet."""
+_TOO_MANY_FOR_CHANCE = 3
 
 
 class Reply(NamedTuple):
@@ -22,6 +27,7 @@ class Reply(NamedTuple):
     """The one that the line names."""
     answer: Answer | None
     expert: str | None
+    remark: str = ""
 
 
 @dataclass
@@ -37,6 +43,12 @@ class Receipt:
     passed_over: list[tuple[SheetRow, str]] = field(default_factory=list)
     """Clear enough, but of no use any more."""
     comments: list[tuple[SheetRow, str]] = field(default_factory=list)
+    """Those that the journal did not have yet."""
+
+    @property
+    def has_checks(self) -> bool:
+        steps = self.new + [after for _, after in self.corrected]
+        return any(step.purpose is Purpose.CHECK for step in steps)
 
     @property
     def has_failed(self) -> bool:
@@ -46,59 +58,64 @@ class Receipt:
 def import_sheet(
     path: Path, learner: ActiveLearner, journal: Journal, expert: str | None, encoding: str
 ) -> Receipt:
-    """Every clear answer is recorded, in the order of the ids however the sheet was sorted."""
+    """Every clear answer is recorded, in the order of the ids however the sheet was sorted.
+
+    An empty `expert` says that no name is meant, and None that nothing was said.
+    """
     lines = sorted(read_lines(path, encoding), key=lambda line: line.id or 0)
-    sheet = _Import(learner, journal)
+    sheet = _Import(learner, journal, path)
     if sheet.is_foreign(lines):
         raise AgqbenchError(
             f"{path} was not made from {journal.path}: its ids stand for other questions there. "
             "Nothing was imported."
         )
-    sheet.record(sheet.read(lines, expert))
+    replies = sheet.read(lines, expert)
+    if expert is None and sheet.is_another_copy(replies):
+        raise AgqbenchError(
+            f"most answers in {path} differ from those of the copy that was imported before, so "
+            "it may be another expert's. Nothing was imported. Say whose it is with --expert NAME, "
+            "or add --expert '' if it corrects the other copy."
+        )
+    sheet.record(replies)
+    sheet.remember(lines, expert)
     return sheet.receipt
 
 
-def known_expert(name: str | None, learner: ActiveLearner) -> str | None:
-    """As the journal spells it, so that Ann and ann are one expert. None for no name."""
-    spellings = {fold(step.expert): step.expert for step in learner.all_steps if step.expert}
-    return spellings.get(fold(name or ""), tidy(name or "") or None)
-
-
-def refuse_to_overwrite(path: Path, learner: ActiveLearner) -> None:
+def refuse_to_overwrite(path: Path, learner: ActiveLearner, returns: Returns) -> None:
     """A file at `path` is replaced only if it is a sheet with no answer that would be lost."""
     if not path.exists() or (path.is_file() and not path.stat().st_size):
         return
     try:
-        lines = [line for line in read_lines(path) if line.answer]
+        lines = [line for line in read_lines(path) if line.answer and not line.is_untouched]
     except AgqbenchError:
         raise AgqbenchError(
             f"{path} exists, and is no questionnaire. Choose another name."
         ) from None
     for line in lines:
-        if not _is_recorded(line, learner):
+        if not _is_recorded(line, learner, returns.last(line.id or 0, None, path.as_posix())):
             raise AgqbenchError(
                 f"{path} holds answers that the journal lacks, as in {line.place}. "
                 "Import them with `agqbench answers --import`, or choose another name."
             )
 
 
-def _is_recorded(line: SheetRow, learner: ActiveLearner) -> bool:
-    """A list that `answers --out` wrote may since have been outdated, and loses nothing by that."""
+def _is_recorded(line: SheetRow, learner: ActiveLearner, imported: Returned | None) -> bool:
     step = next((each for each in learner.all_steps if each.id == line.id), None)
     if step is None or not line.asks(wording(step.query, learner.problem.target)):
-        return line.is_exported
-    if line.is_exported:
-        return not step.is_out
+        return False
     try:
         answer, _ = read_cell(line.answer, step.query, learner.task.labels.classes)
     except AgqbenchError:
         return False
+    if imported and imported.answer == answer_text(answer):
+        return True
     return any(_is_same(answer, each) for each in learner.all_steps if each.query == step.query)
 
 
 class _Import:
-    def __init__(self, learner: ActiveLearner, journal: Journal) -> None:
-        self._learner, self._journal = learner, journal
+    def __init__(self, learner: ActiveLearner, journal: Journal, path: Path) -> None:
+        self._learner, self._journal, self._file = learner, journal, path.as_posix()
+        self._taken: dict[SheetRow, tuple[Reply, Step]] = {}
         self._steps = {step.id: step for step in learner.all_steps}
         self.receipt = Receipt()
 
@@ -115,8 +132,6 @@ class _Import:
         replies = []
         counts_in_percent = _counts_in_percent(lines, self._learner)
         for line in lines:
-            if line.comment and line.id:
-                self.receipt.comments.append((line, line.comment))
             if not line.answer:
                 self.receipt.blank += line.id is not None
             elif line.id and line.id <= self._journal.last_id and line.id not in self._steps:
@@ -130,26 +145,98 @@ class _Import:
                     self.receipt.unclear.append((line, str(flaw)))
         return self._without_contradictions(replies)
 
+    def is_another_copy(self, replies: list[Reply]) -> bool:
+        """Whether a new file differs from an imported one as a second expert's would."""
+        pairs = [
+            (last.answer, answer_text(reply.answer))
+            for reply in replies
+            if not reply.line.is_exported
+            and (last := self._last(reply.step.id, reply.expert))
+            and last.file != self._file
+        ]
+        differences = sum(before != now for before, now in pairs)
+        return differences > max(_MOST_CORRECTIONS_OF_FEW, len(pairs) / 2)
+
     def record(self, replies: list[Reply]) -> None:
-        # The same sheet again, now with its expert's name, is not a second expert's.
-        is_repeat = all(_is_same(reply.answer, reply.step) for reply in replies)
+        is_repeat = self._is_repeat(replies)
         corrections = []
         for reply in replies:
             try:
                 own = self._own_step(reply, is_repeat)
+                self._require_news(reply, own, is_repeat)
             except AgqbenchError as reason:
                 self.receipt.passed_over.append((reply.line, str(reason)))
                 continue
             if own is None:
-                self.receipt.new.append(self._add_opinion(reply))
+                own = self._add_opinion(reply)
+                self.receipt.new.append(own)
             elif own.is_out:
                 self.receipt.new.append(self._change(own, reply))
             elif _is_same(reply.answer, own) and reply.expert in (None, own.expert):
                 self.receipt.unchanged += 1
             else:
                 corrections.append((own, reply))
+            self._taken[reply.line] = reply, own
         for own, reply in corrections:  # Last, as the model must learn anew after one.
             self.receipt.corrected.append((own, self._change(own, reply)))
+
+    def remember(self, lines: list[SheetRow], expert: str | None) -> None:
+        """Store what is new in the sheet: the comments, and what each cell said."""
+        rows, returns = [], self._journal.returns
+        for line in lines:
+            if line.id not in self._steps:
+                continue
+            step_id, name, answer = line.id, self._expert_of(line, expert), ""
+            comments = [line.comment]
+            if line in self._taken:
+                reply, own = self._taken[line]
+                step_id, answer = own.id, answer_text(reply.answer)
+                comments.append(reply.remark)
+                last = self._last(line.id, name)
+                if line.is_untouched or (last and (last.file, last.answer) == (self._file, answer)):
+                    answer = ""
+            news = [each for each in comments if not returns.has_comment(step_id, each)]
+            if comment := "; ".join(news):
+                self.receipt.comments.append((line, comment))
+            if answer or comment:
+                place = {"number": line.id, "step": step_id, "file": self._file, "expert": name}
+                rows.append(Returned.parse(place | {"answer": answer, "comment": comment}))
+        self._journal.record_returned(rows)
+
+    def _last(self, step_id: int, expert: str | None) -> Returned | None:
+        return self._journal.returns.last(step_id, expert, self._file)
+
+    def _was_imported(self, reply: Reply, expert: str | None) -> bool:
+        last = self._last(reply.step.id, expert)
+        return last is not None and last.answer == answer_text(reply.answer)
+
+    def _is_repeat(self, replies: list[Reply]) -> bool:
+        """The same sheet again, now with its expert's name, is not a second expert's."""
+        settled = [reply for reply in replies if not reply.step.is_out]
+        return len(settled) >= min(len(replies), _TOO_MANY_FOR_CHANCE) and all(
+            _is_same(reply.answer, reply.step) or self._was_imported(reply, reply.step.expert)
+            for reply in settled
+        )
+
+    def _require_news(self, reply: Reply, own: Step | None, is_repeat: bool) -> None:
+        """A cell that nobody has changed must not undo a correction that was made since."""
+        if own and (own.is_out or _is_same(reply.answer, own)):
+            return
+        if own and reply.line.recorded == answer_text(own.answer):
+            return  # Edited in a list that showed the present answer.
+        is_renamed = is_repeat and own is not None and own.expert is None
+        if reply.line.is_untouched or self._was_imported(
+            reply, None if is_renamed else reply.expert
+        ):
+            since = f"changed to {answer_text(own.answer)}" if own else "changed or dropped"
+            raise AgqbenchError(
+                f"{answer_text(reply.answer)} was recorded before, and has since been {since}."
+            )
+
+    def _expert_of(self, line: SheetRow, given: str | None) -> str | None:
+        """In a list of all answers, a row is that of its own expert."""
+        typed = line.expert or given if line.is_exported else given or line.expert
+        return known_expert(typed, self._learner)
 
     def _add_opinion(self, reply: Reply) -> Step:
         if reply.answer is None:
@@ -177,17 +264,13 @@ class _Import:
             raise AgqbenchError(f"its question was edited or moved. It was: {question:.300}")
         if line.flaw:
             raise AgqbenchError(line.flaw)
-        # In a list of all answers, a row is that of its own expert.
-        typed = line.expert or expert if line.is_exported else expert or line.expert
-        name = known_expert(typed, self._learner)
+        name = self._expert_of(line, expert)
         if not step.is_out and line.answer == answer_text(step.answer):
             return Reply(line, step, step.answer, name)  # It was rounded for the sheet.
         answer, remark = read_cell(line.answer, step.query, self._learner.task.labels.classes)
         if counts_in_percent and line.answer == "1" and not step.query.is_case:
             raise AgqbenchError("beside the other cells, 1 could be 1% or all. Type which.")
-        if remark:
-            self.receipt.comments.append((line, remark))
-        return Reply(line, step, answer, name)
+        return Reply(line, step, answer, name, remark)
 
     def _without_contradictions(self, replies: list[Reply]) -> list[Reply]:
         """A row that was copied counts once, and not at all if the copies differ."""

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from agqbench.interview.importing import Receipt, refuse_to_overwrite
+from agqbench.interview.importing import Receipt
 from agqbench.interview.replies import answer_text
 from agqbench.interview.returned import SheetRow, wording
 from agqbench.interview.review import Doubt, describe_biases, find_disputes, find_doubts
 from agqbench.interview.screen import Screen
 from agqbench.interview.sheets import Sheet, SheetColumn, write_sheets
 from agqbench.loop.active_learner import ActiveLearner
+from agqbench.loop.returns import Returns
 from agqbench.loop.steps import Purpose, Step
 from agqbench.support.errors import AgqbenchError, unknown_name
 from agqbench.support.text import counted, listed
@@ -36,9 +37,15 @@ class Listed(NamedTuple):
     status: str
     doubt: str
     """Why it deserves a second look, or is not used."""
+    comment: str = ""
+
+    @property
+    def recorded(self) -> str:
+        """A copy of the answer, by which an import tells a cell that was edited from an old one."""
+        return self.answer
 
 
-def list_entries(learner: ActiveLearner, expert: str | None = None) -> list[Listed]:
+def list_entries(learner: ActiveLearner, returns: Returns, expert: str | None) -> list[Listed]:
     """By id. With `expert`, only that one's."""
     doubts = {doubt.step.id: doubt for doubt in find_doubts(learner)}
     entries = [_entry(step, doubts, learner) for step in learner.all_steps]
@@ -50,15 +57,14 @@ def list_entries(learner: ActiveLearner, expert: str | None = None) -> list[List
         if expert not in names:
             raise AgqbenchError(unknown_name("expert", expert, names))
         entries = [entry for entry in entries if entry.expert == expert]
-    return sorted(entries)
+    return [entry._replace(comment=returns.comment(entry.id)) for entry in sorted(entries)]
 
 
 def show_entries(screen: Screen, entries: Sequence[Listed], journal: Path) -> None:
     screen.say(f"{journal}: {summary(entries)}.", "bold")
-    has_experts = any(entry.expert for entry in entries)
     for entry in entries:
         is_marked = entry.doubt and entry.status == "answered"
-        who = f" ({entry.expert or _UNNAMED})" if has_experts else ""
+        who = f" ({entry.expert})" if entry.expert else ""
         said = {
             "out": "Not answered yet",
             "check": f"Check row: {entry.answer}",
@@ -70,6 +76,8 @@ def show_entries(screen: Screen, entries: Sequence[Listed], journal: Path) -> No
             screen.say(f"       {said}{who}, but {entry.doubt}", "bold yellow")
         else:
             screen.say(f"       {said}{who}", "dim" if entry.status == "out" else "bold")
+        if entry.comment:
+            screen.say(f"       Comment: {entry.comment}")
     if marked := [str(e.id) for e in entries if e.doubt and e.status == "answered"]:
         screen.say()
         screen.say(
@@ -117,8 +125,7 @@ def show_experts(screen: Screen, learner: ActiveLearner) -> None:
         screen.say(f"  And less so on {listed([str(steps[0].id) for steps in rest])}.")
 
 
-def write_entries(path: Path, entries: Sequence[Listed], learner: ActiveLearner) -> None:
-    refuse_to_overwrite(path, learner)
+def write_entries(path: Path, entries: Sequence[Listed]) -> None:
     layout = {
         "id": (4, "quiet"),
         "question": (70, "text"),
@@ -126,6 +133,8 @@ def write_entries(path: Path, entries: Sequence[Listed], learner: ActiveLearner)
         "expert": (12, "text"),
         "status": (10, "quiet"),
         "doubt": (36, "text"),
+        "comment": (30, "note"),
+        "recorded": (18, "quiet"),
     }
     columns = [
         SheetColumn(name, [getattr(entry, name) for entry in entries], width, style)
@@ -164,11 +173,6 @@ def show_receipt(screen: Screen, receipt: Receipt, path: Path) -> None:
     screen.say(f"{path}: {', '.join(parts)}.", "bold")
     for before, after in receipt.corrected:
         screen.say(describe_change(before, after))
-    if len(receipt.corrected) > 2 and all(after.expert is None for _, after in receipt.corrected):
-        screen.say(
-            "If this is a second expert's copy, import the first again, then this with --expert.",
-            "yellow",
-        )
     for line, comment in receipt.comments:
         screen.say(f"Comment in {_place(line)}: {comment}")
     for line, reason in receipt.passed_over:

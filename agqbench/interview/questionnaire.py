@@ -5,7 +5,6 @@ from pathlib import Path
 
 from agqbench.data.raw import RawTable
 from agqbench.interview.cards import Card, make_card
-from agqbench.interview.importing import refuse_to_overwrite
 from agqbench.interview.replies import DONT_KNOW
 from agqbench.interview.returned import wording
 from agqbench.interview.sheets import (
@@ -50,7 +49,6 @@ def write_questionnaire(
     path: Path, raw: RawTable, learner: ActiveLearner, steps: Sequence[Step]
 ) -> None:
     """Of steps that are out. Check rows look like any other question about a case."""
-    refuse_to_overwrite(path, learner)
     cards = [make_card(raw, learner, step.query, step.id) for step in steps]
     classes, target = learner.task.labels.classes, learner.problem.target
     hints = [

@@ -18,7 +18,8 @@ from agqbench.interview.sheets import LONGEST_CELL
 from agqbench.questions.query import Answer, Query
 from agqbench.support.errors import AgqbenchError, within
 
-OWN_COLUMNS = ("id", "question", "answer", "expert", "how to answer", "cases", "status", "doubt")
+OWN_COLUMNS = {"id", "question", "answer", "expert", "how to answer", "cases"}
+OWN_COLUMNS |= {"status", "doubt", "recorded"}
 """What stands in any other is the expert's comment."""
 
 _MOST_TITLE_ROWS = 50
@@ -41,7 +42,13 @@ class SheetRow(NamedTuple):
     comment: str
     is_exported: bool
     """Whether its answer may be one that `answers --out` wrote."""
+    recorded: str | None
+    """The answer that `answers --out` wrote. None in any other sheet."""
     flaw: str = ""
+
+    @property
+    def is_untouched(self) -> bool:
+        return self.answer == self.recorded
 
     def asks(self, question: str) -> bool:
         """Whether it still has this question, whatever was added around it."""
@@ -133,6 +140,7 @@ def _line(row: Row, names: list[str], word: str, grid: Grid) -> SheetRow:
         cells.get("expert", ""),
         " ".join(filter(None, others)),
         bool(cells.get("status")),
+        cells.get("recorded") if cells.get("status") else None,
         _split_answer(texts, names, grid.delimiter),
     )
 

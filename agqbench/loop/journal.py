@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
@@ -15,6 +15,7 @@ from pydantic_core import from_json, to_json
 from agqbench import __version__
 from agqbench.data.labels import plain
 from agqbench.data.task import Task
+from agqbench.loop.returns import Returned, Returns
 from agqbench.loop.rows import RowRecord
 from agqbench.loop.setup import Setup
 from agqbench.loop.snapshot import (
@@ -57,6 +58,7 @@ class Journal:
         self.tables = self.last_id = 0
         self.entries: dict[int, Entry] = {}
         """By id, in the order of their answers, without those that were dropped."""
+        self.returns = Returns()
         self.torn = b""
         """An unfinished last line. The next write replaces it."""
         self._size = self._sound_size = 0
@@ -115,11 +117,15 @@ class Journal:
             step_line(step, row) | ({"type": "change"} if self._is_settled(step.id) else {})
             for step, row in zip(steps, rows, strict=True)
         ]
-        needs_fence = not self._has_fence and any(map(is_new_since_0_1, lines))
-        self._append([_FENCE, *lines] if needs_fence else lines)
-        self._has_fence |= needs_fence
+        self._append_steps(lines, is_new=any(map(is_new_since_0_1, lines)))
         for step, row in zip(steps, rows, strict=True):
             self._add(step, row)
+
+    def record_returned(self, rows: Sequence[Returned]) -> None:
+        if rows:
+            self._append_steps([{"type": "sheet", **dict(row)} for row in rows], is_new=True)
+        for row in rows:
+            self.returns.add(row)
 
     def undo(self, step_id: int) -> None:
         self._append([{"type": "undo", "number": step_id}])
@@ -135,6 +141,11 @@ class Journal:
             self.entries.pop(step.id, None)
         self.entries[step.id] = Entry(step, row, self.tables, self.task.labels.classes)
         self.last_id = max(self.last_id, step.id)
+
+    def _append_steps(self, lines: list[Fields], is_new: bool) -> None:
+        needs_fence = is_new and not self._has_fence
+        self._append([_FENCE, *lines] if needs_fence else lines)
+        self._has_fence |= needs_fence
 
     def _append(self, lines: Iterable[Fields]) -> None:
         is_new = not self._sound_size
@@ -213,6 +224,8 @@ class Journal:
                 self._add(step, row)
             case "change" if self._is_settled(line["number"]):
                 self._add(*step_from_line(line))
+            case "sheet":
+                self.returns.add(Returned.parse(line))
             case "needs-agqbench-0.2":
                 self._has_fence = True
             case "undo":

@@ -73,6 +73,18 @@ def test_the_list_can_be_edited_and_imported(name):
     assert [(s.answer.share("ill"), s.expert) for s in steps] == [(0.7, "ann"), *[(0.7, None)] * 2]
 
 
+def test_only_an_edited_cell_of_a_list_corrects_and_no_edit_is_overwritten():
+    taught(3)
+    run("answers", JOURNAL, "--out", "all.csv")
+    run("answers", JOURNAL, "--change", 1, "11%")
+    sheet = pd.read_csv("all.csv")
+    sheet.loc[1, "answer"] = "22%"
+    sheet.to_csv("all.csv", index=False)
+    assert "Import them" in run("answers", JOURNAL, "--out", "all.csv", succeeds=False)
+    run("answers", JOURNAL, "--import", "all.csv", "--out", "all.csv")
+    assert pd.read_csv("all.csv").answer.tolist() == ["11% ill", "22% ill", sheet.answer[2]]
+
+
 def test_one_experts_answers():
     learner = taught(2)
     learner.tell(learner.ask(), 0.5, expert="ann")

@@ -61,6 +61,72 @@ def test_importing_twice_changes_nothing_and_a_changed_cell_corrects():
     assert shares() == before | {2: 0.6}
 
 
+def test_an_old_sheet_undoes_no_later_correction():
+    sheet = send(questions=3).assign(answer=["10%", "20%", "30%"])
+    take(sheet)
+    run("answers", JOURNAL, "--change", 1, "15%")
+    assert "has since been changed to 15% ill" in take(sheet)
+    sheet.assign(answer=["10%", "25%", "30%"]).to_csv("second.csv", index=False)
+    run("answers", JOURNAL, "--import", "second.csv")
+    take(sheet)
+    assert shares() == {1: 0.15, 2: 0.25, 3: 0.3}
+    take(sheet, "--expert", "ann")
+    assert shares() == {1: 0.15, 2: 0.25, 3: 0.3}
+    send("back.csv")  # All that it said has been heard.
+
+
+def test_a_cell_can_be_changed_back():
+    sheet = send(questions=1)
+    for share in 0.1, 0.6, 0.1:
+        take(sheet.assign(answer=share))
+        assert shares() == {1: share}
+
+
+def test_a_second_experts_answer_that_was_dropped_stays_dropped():
+    sheet = send(questions=2)
+    take(sheet.assign(answer="10%"), "--expert", "ann")
+    take(sheet.assign(answer="40%"), "--expert", "bob")
+    run("answers", JOURNAL, "--drop", 3)
+    take(sheet.assign(answer="40%"), "--expert", "bob")
+    assert shares() == {1: 0.1, 2: 0.1, 4: 0.4}
+
+
+@pytest.mark.parametrize(("name", "answers"), [("bob", 12), ("", 6)])
+def test_a_copy_that_mostly_differs_must_say_whose_it_is(name, answers):
+    sheet = send()
+    take(sheet.assign(answer="10%"))
+    sheet.assign(answer=["10%", *["40%"] * 5]).to_csv("other.csv", index=False)
+    stored, importing = JOURNAL.read_bytes(), ["answers", JOURNAL, "--import", "other.csv"]
+    assert "may be another expert's" in run(*importing, succeeds=False)
+    assert JOURNAL.read_bytes() == stored
+    run(*importing, "--expert", name)
+    assert (len(shares()), [*shares().values()].count(0.4)) == (answers, 5)
+
+
+def test_comments_are_kept_once_and_listed():
+    sheet = send(questions=2).assign(
+        answer=["10% (a guess)", ""], comment=["=in winter", "ask Kim"]
+    )
+    take(sheet)
+    stored = JOURNAL.read_bytes()
+    run("answers", JOURNAL, "--out", "all.csv")
+    assert "Comment" not in take(sheet) + run("answers", JOURNAL, "--import", "all.csv")
+    assert JOURNAL.read_bytes() == stored
+    assert pd.read_csv("all.csv").comment.tolist() == ["'=in winter; a guess", "ask Kim"]
+    assert "Not answered yet\n       Comment: ask Kim" in run("answers", JOURNAL)
+
+
+def test_imported_check_rows_are_scored_at_once():
+    sheet = send("q.csv", "--check", 3, questions=2).assign(answer="ill")
+    assert "Accuracy on the check rows" in take(sheet)
+
+
+def test_an_expert_is_one_in_any_letter_case():
+    ask("--expert", "Ann", typed=["20%"])
+    ask("--expert", "ann ", typed=["30%"])
+    assert shares("Ann") == {1: 0.2, 2: 0.3}
+
+
 def test_the_model_is_that_of_the_same_answers_in_python():
     frame, said = patients(known=2), [0.9, 0.1, 0.4, 0.7, 0.2, 0.5]
     take(send().assign(answer=said)[::-1])
@@ -190,7 +256,7 @@ def test_a_named_expert_can_follow_an_unnamed_one():
 
 def test_naming_the_expert_afterwards_doubles_no_answer():
     sheet = send().assign(answer="10%")
-    take(sheet)
+    take(sheet[:4])
     take(sheet, "--expert", "ann")
     assert shares() == shares("ann") == dict.fromkeys(range(1, 7), 0.1)
 
