@@ -13,6 +13,10 @@ from agqbench.support.errors import AgqbenchError, nearest, unknown_name
 
 _SUM_TOLERANCE = 0.02
 _COMMA_BETWEEN_PARTS = re.compile(r"(?<!\d),|,(?!\d)")
+_REST = re.compile(
+    r"(?:and )?(?:the )?(?:rest|others|otherwise)(?: are| is|:)? (.+)", re.IGNORECASE
+)
+_NEGATED = re.compile(r"(?:not|no) (.+)", re.IGNORECASE)
 _GAP = re.compile(r" ?[=:] ?| (?:are|is) | ")
 
 
@@ -69,24 +73,38 @@ def _require_whole(total: float) -> None:
 
 
 def _named_shares(text: str, classes: Sequence[str]) -> dict[str, float]:
-    """Such as "a 70%, b 30%" or "0.7 a; 0.3 b"."""
+    """Such as "a 70%, b 30%" or "0.7 a; 0.3 b"; also "a 70%, the rest b" and "not a"."""
     shares: dict[str, float] = {}
-    for part in map(
-        str.strip, text.split(";") if ";" in text else _COMMA_BETWEEN_PARTS.split(text)
-    ):
-        sides = [(part[: gap.start()], part[gap.end() :]) for gap in _GAP.finditer(part)]
-        readings = {
-            (name, share)
-            for words, number in sides + [pair[::-1] for pair in sides]
-            if (share := read_share(number)) is not None
-            and (name := read_class(words, classes)) is not None
-        }
-        if len(readings) != 1:
-            is_misspelt = nearest(part, classes) is not None and not part[:1].isdigit()
-            unknown = AgqbenchError(unknown_name("class", part[:60], classes))
-            raise unknown if is_misspelt else unclear_share(part)
-        name, share = readings.pop()
+    parts = text.split(";") if ";" in text else _COMMA_BETWEEN_PARTS.split(text)
+    for number, part in enumerate(map(str.strip, parts), 1):
+        rest = _class_after(_REST, part, classes) if shares and number == len(parts) else None
+        if rest is not None:
+            name, share = rest, max(0.0, round(1 - sum(shares.values()), 12))
+        else:
+            name, share = _named_share(part, classes)
         if name in shares:
             raise AgqbenchError(f"{name} is named twice.")
         shares[name] = share
     return shares
+
+
+def _named_share(part: str, classes: Sequence[str]) -> tuple[str, float]:
+    sides = [(part[: gap.start()], part[gap.end() :]) for gap in _GAP.finditer(part)]
+    readings = {
+        (name, share)
+        for words, number in sides + [pair[::-1] for pair in sides]
+        if (share := read_share(number)) is not None
+        and (name := read_class(words, classes)) is not None
+    }
+    if len(readings) == 1:
+        return readings.pop()
+    if (name := _class_after(_NEGATED, part, classes)) is not None:
+        return name, 0.0
+    if nearest(part, classes) is not None and not part[:1].isdigit():
+        raise AgqbenchError(unknown_name("class", part[:60], classes))
+    raise unclear_share(part)
+
+
+def _class_after(words: re.Pattern[str], text: str, classes: Sequence[str]) -> str | None:
+    found = words.fullmatch(text)
+    return read_class(found[1], classes) if found else None

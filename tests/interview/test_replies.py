@@ -64,6 +64,26 @@ def test_shares_of_several_classes(text):
     assert parse_reply(text, SHARES, THREE).value == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    ("text", "shares"),
+    [
+        ("30% low, the rest high", {"low": 0.3, "high": 0.7}),
+        ("low 10%; mid 1 in 5; Rest High", {"low": 0.1, "mid": 0.2, "high": 0.7}),
+        ("no low", {"low": 0}),
+        ("not low, mostly mid", {"low": 0, "mid": 0.75}),
+    ],
+)
+def test_the_rest_and_a_class_that_is_ruled_out(text, shares):
+    query = Query(Kind.ROW_SHARE, (), "low")
+    assert parse_reply(text, query, ("low", "mid", "high")).value == shares
+
+
+@pytest.mark.parametrize("text", ["rest high", "rest high, low 30%", "low 90%, mid 40%, rest high"])
+def test_the_rest_follows_shares_that_leave_one(text):
+    with pytest.raises(AgqbenchError):
+        parse_reply(text, Query(Kind.ROW_SHARE, (), "low"), ("low", "mid", "high"))
+
+
 @pytest.mark.parametrize("text", ["70%", "low 70%", "low 70%, very high 70%"])
 def test_shares_of_several_classes_must_add_up(text):
     with pytest.raises(AgqbenchError):
