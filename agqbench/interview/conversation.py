@@ -33,6 +33,7 @@ class Conversation:
                     return
                 case Command.SKIP:
                     interview.answer(step, None)
+                    screen.say("Skipped.")
                 case Command.UNDO:
                     screen.say(f"Took back {interview.undo().answer or 'the skip'}.")
                 case Command.CHANGE:

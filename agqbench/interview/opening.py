@@ -10,7 +10,7 @@ import numpy as np
 from agqbench.data.column import Column
 from agqbench.data.file_inputs import task_from_file
 from agqbench.data.files import WORKBOOKS, read_raw
-from agqbench.data.labels import UNKNOWN, is_against_the_rest
+from agqbench.data.labels import UNKNOWN, Labels, is_against_the_rest
 from agqbench.data.options import COLUMN_OPTIONS
 from agqbench.data.raw import RawTable
 from agqbench.data.roles import Role
@@ -21,6 +21,7 @@ from agqbench.interview.screen import Screen, by_class
 from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.journal import Journal
 from agqbench.loop.setup import Setup
+from agqbench.questions.query import Kind
 from agqbench.support.arrays import Floats
 from agqbench.support.errors import AgqbenchError, within
 from agqbench.support.text import as_text, counted, listed
@@ -48,6 +49,8 @@ def open_interview(
         _show_still_stored(screen, before, task)
     if journal.entries:
         screen.say(f"Going on from {counted(learner.answers, 'answer')}.")
+    elif setup.recipe.strategy.asks is not Kind.LABEL:
+        _show_class_in_question(screen, task.labels)
     if waiting := len(learner.out):
         screen.say(f"Out in a questionnaire, and not asked here: {counted(waiting, 'question')}.")
     show_notices(screen, learner)
@@ -88,6 +91,15 @@ def _show_reading(screen: Screen, raw: RawTable, task: Task, used: Table) -> Non
             screen.say(f"These count as {labels.classes[1]}: {', '.join(the_rest)}.", "yellow")
 
 
+def _show_class_in_question(screen: Screen, labels: Labels) -> None:
+    """Nobody chose it, and an expert thinks in shares of the class that matters."""
+    if len(labels.classes) == 2 and labels.positive is None:
+        first, other = labels.classes
+        screen.say(
+            f"Questions are about {first}. --positive {shlex.quote(other)} turns them round."
+        )
+
+
 def _show_remembered(screen: Screen, options: TaskOptions, given: Mapping[str, Any]) -> None:
     flags = []
     for key in options.model_dump(exclude_defaults=True):
@@ -118,13 +130,15 @@ def show_notices(screen: Screen, learner: ActiveLearner) -> None:
         screen.say(f"    Does not apply: {reason}", "yellow")
 
 
-def column_readings(table: Table) -> dict[str, str]:
+def column_readings(table: Table, most_named: int = _CATEGORIES_NAMED) -> dict[str, str]:
     """What each column holds, in a few words."""
     columns = zip(table.attributes, table.values.T, strict=True)
-    return {attribute.name: _reading(attribute, column) for attribute, column in columns}
+    return {
+        attribute.name: _reading(attribute, column, most_named) for attribute, column in columns
+    }
 
 
-def _reading(attribute: Attribute, column: Floats) -> str:
+def _reading(attribute: Attribute, column: Floats, most_named: int) -> str:
     gaps = np.count_nonzero(np.isnan(column))
     more = f"; {gaps:,} missing" if gaps else ""
     if attribute.is_avoided:
@@ -134,5 +148,7 @@ def _reading(attribute: Attribute, column: Floats) -> str:
         return f"dates from {first} to {last}{more}"
     if attribute.categories is None:
         return f"numbers from {np.nanmin(column):.8g} to {np.nanmax(column):.8g}{more}"
-    named, rest = attribute.categories[:_CATEGORIES_NAMED], attribute.categories[_CATEGORIES_NAMED:]
+    count = len(attribute.categories)
+    shown = count if count <= most_named + 1 else most_named  # "1 more" is as long as its name.
+    named, rest = attribute.categories[:shown], attribute.categories[shown:]
     return f"categories: {', '.join(named)}{f' and {len(rest):,} more' if rest else ''}{more}"

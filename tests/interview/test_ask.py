@@ -273,3 +273,8 @@ def test_questions_in_a_questionnaire_are_not_asked_again(journal):
 def test_a_questionnaire_that_cannot_be_written_leaves_no_question_out(journal):
     ask("--questionnaire", "patients.csv/q.csv", succeeds=False)
     assert not Journal(journal).entries
+
+
+def test_a_class_in_question_that_nobody_chose_is_pointed_out(journal):
+    assert "Questions are about ill. --positive well turns" in ask()
+    assert "Questions are about" not in ask("--positive", "well")

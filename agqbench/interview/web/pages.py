@@ -32,6 +32,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _UNCLEAR, _CONFLICT, _FAILED = 422, 409, 500
+_CATEGORIES_NAMED = 30
+"""An expert can write a rule only about those that they can see."""
 
 
 def make_app(interview: Interview, secret: str) -> Flask:
@@ -127,7 +129,7 @@ class _Pages:
         problem = self._interview.learner.problem
         conditions, _, share = example_rule(problem).rpartition(": ")
         table = problem.table
-        readings = column_readings(table)
+        readings = column_readings(table, _CATEGORIES_NAMED)
         return render_template(
             "rule.html.jinja",
             error=error,
