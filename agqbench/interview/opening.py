@@ -96,7 +96,7 @@ def _show_class_in_question(screen: Screen, labels: Labels) -> None:
     if len(labels.classes) == 2 and labels.positive is None:
         first, other = labels.classes
         screen.say(
-            f"Questions are about {first}. --positive {shlex.quote(other)} turns them round."
+            f"The class asked about is {first}. For {other}, add --positive {shlex.quote(other)}."
         )
 
 

@@ -276,5 +276,5 @@ def test_a_questionnaire_that_cannot_be_written_leaves_no_question_out(journal):
 
 
 def test_a_class_in_question_that_nobody_chose_is_pointed_out(journal):
-    assert "Questions are about ill. --positive well turns" in ask()
-    assert "Questions are about" not in ask("--positive", "well")
+    assert "asked about is ill. For well, add --positive well." in ask()
+    assert "asked about is" not in ask("--positive", "well")
