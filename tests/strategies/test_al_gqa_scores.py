@@ -57,6 +57,15 @@ def test_pruning_keeps_each_rows_best_attribute(seed, arities):
     np.testing.assert_allclose(pruned.max(axis=1), widened(fast, rows, free).max(axis=1), atol=1e-6)
 
 
+def test_of_attributes_that_tie_at_the_best_possible_score_the_first_is_kept():
+    strategy, rows, _ = candidates(ALGQAUniform, 1, count=30, arities=(0,) * 12)
+    fast = FastScore(RefitScore(strategy.learner))
+    free = np.tile(np.arange(12) < 5, (30, 1))
+    pruned, full = fast.one_more(rows, free, np.full(30, -np.inf)), widened(fast, rows, free)
+    assert ((full == full.max(axis=1, keepdims=True)).sum(axis=1) > 1).any()
+    assert pruned.argmax(axis=1).tolist() == full.argmax(axis=1).tolist()
+
+
 def test_the_fast_score_ranks_like_refitting():
     strategy, rows, free = candidates(ALGQANormalized, 1, count=60)
     exact = RefitScore(strategy.learner)

@@ -58,11 +58,12 @@ class CornerSets:
         scaled_sums = np.add.reduceat(_softplus(shifted), starts)
         sums = scaled_sums * np.exp(shifts)
         log_yes = np.log(scaled_sums * exprel(-sums)) + shifts
-        ratios = 1 / exprel(sums)
+        ratios, no = 1 / exprel(sums), 1 - self.yes
+        for_yes, for_no = self.yes * ratios, no * sums
         return NoisyOr(
-            log_likelihood=float(self.yes @ log_yes - (1 - self.yes) @ sums),
-            slopes=self.yes * ratios - (1 - self.yes) * sums,
-            curvatures=self.yes * ratios * (1 - sums - ratios) - (1 - self.yes) * sums,
+            log_likelihood=float(self.yes @ log_yes - no @ sums),
+            slopes=for_yes - for_no,
+            curvatures=for_yes * (1 - sums - ratios) - for_no,
             pulls=expit(shifted) / scaled_sums.repeat(self.sizes),
         )
 
@@ -180,9 +181,10 @@ class Objective:
         """
         unit = self.alphas.labelled
         axes = np.eye(len(start)) if root is None else root * np.sqrt(unit)
+        at_start = self(start)  # SciPy asks for it again.
 
         def at(move: Floats) -> tuple[float, Floats]:
-            error, gradient = self(start + axes @ move)
+            error, gradient = self(start + axes @ move) if move.any() else at_start
             return error / unit, gradient @ axes / unit
 
         still = np.zeros(len(start))

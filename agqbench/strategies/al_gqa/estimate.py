@@ -6,7 +6,7 @@ t^2 / (2 g'H^-1 g). So the refit comes down to a search over the one number t.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,10 @@ from agqbench.learners.yes_no.corners import MOST_CORNERS, Levels
 from agqbench.support.arrays import Bools, Floats, Ints
 from agqbench.support.compiled import kernel, subkernel
 
+DECIMALS = 7
+"""Scores that agree this far tie, so that order decides between them and rounding error cannot."""
+_index: Any = np.uint64  # numba checks a signed index for being negative.
+_ZERO, _ONE = _index(0), _index(1)
 _NEWTON_STEPS = 8
 _LONGEST_STEP = 2.0
 _SHORTEST_STEP = 1e-3
@@ -29,7 +33,7 @@ class Quadratic(NamedTuple):
 class Tangent(NamedTuple):
     """A line above the log-likelihood of the label `no`, which is concave in u.
 
-    The tangent at a row's best candidate so far rules out most others without a search.
+    A row's latest rising and falling ones rule out most of its candidates without a search.
     """
 
     no: float
@@ -40,13 +44,16 @@ class Tangent(NamedTuple):
 class Scratch(NamedTuple):
     freed: Ints
     corners: Floats
+    """The log-odds of the corners of a row's question as it stands."""
+    shares: Floats
+    """The same for a candidate, and then each corner's share of the slope of S."""
     columns: Ints
     offsets: Floats
 
     @classmethod
     def sized(cls, width: int) -> "Scratch":
-        positions = np.empty((2, width), np.int64)
-        return cls(positions[0], np.empty(MOST_CORNERS), positions[1], np.empty(width))
+        positions, corners = np.empty((2, width), np.uint64), np.empty((2, MOST_CORNERS))
+        return cls(positions[0], corners[0], corners[1], positions[1], np.empty(width))
 
 
 @kernel
@@ -61,42 +68,66 @@ def estimate_all(
     scratch: Scratch,
     scores: Floats,
 ) -> None:
-    """Score each row as it is or, with `widen`, with each further attribute freed in turn."""
+    """Score each row as it is or, with `widen`, with each further attribute freed in turn.
+
+    A candidate that cannot beat `to_beat`, or an earlier one of its row, may be left unscored.
+    """
     for at in range(len(rows)):
         if to_beat[at] >= 0:  # No score is above 0, and most searches end here.
             continue
-        row, spread = rows[at], spreads[at]
-        score = variance = 0.0
+        row, spread, corners = rows[at], spreads[at], scratch.corners
+        corners[0] = variance = 0.0
         for column in range(len(row)):
-            score += row[column] * model.weights[column]
+            corners[0] += row[column] * model.weights[column]
             variance += row[column] * spread[column]
-        n_free, count = 0, 1
-        for position in range(free.shape[1]):
+        n_free, count = _ZERO, _ONE
+        for position in range(_index(free.shape[1])):
             if free[at, position] and count <= MOST_CORNERS:
                 scratch.freed[n_free] = position
-                n_free += 1
-                count *= levels.starts[position + 1] - levels.starts[position]
-        best, tangent = to_beat[at], Tangent(-1.0, 0.0, 0.0)
-        for position in range(scores.shape[1]):
-            total = count
-            if widen:
-                if free[at, position]:
-                    continue
-                scratch.freed[n_free] = position
-                total *= levels.starts[position + 1] - levels.starts[position]
-            no = 0.5**total
-            if total > MOST_CORNERS or (no != tangent.no and _best_possible(no) <= best):
+                n_free += _ONE
+                count = _free(model.weights, levels, row, position, corners, count, corners)
+        best, no, last_total, ceiling = to_beat[at], 0.0, _ZERO, 0.0
+        rising = falling = Tangent(-1.0, 0.0, 0.0)
+        for position in range(_index(scores.shape[1])):
+            total = count * _size(levels, position) if widen else count
+            if (widen and free[at, position]) or total > MOST_CORNERS:
                 continue
-            freed = scratch.freed[: n_free + widen]
-            _score_corners(model.weights, levels, row, score, freed, scratch.corners)
-            log_sum, pull = _noisy_or(scratch.corners[:total])
-            moved = _mean_corner(levels, row, freed, total, scratch)
+            if total != last_total:
+                no, last_total = 0.5 ** int(total), total
+                ceiling = _rounded(_best_possible(no))
+            if ceiling <= best:
+                continue
+            if widen:
+                scratch.freed[n_free] = position
+                _free(model.weights, levels, row, position, corners, count, scratch.shares)
+            log_sum, pull = _noisy_or(scratch.shares if widen else corners, total, scratch.shares)
+            moved = _mean_corner(levels, row, n_free + _index(widen), total, scratch)
             give = pull * pull * _variance(model.give, variance, spread, moved, scratch)
-            bound = tangent.height + tangent.slope * (log_sum + tangent.slope * give / 2)
-            if no != tangent.no or bound > best:
-                scores[at, position], touching = _best_move(log_sum, give, no)
-                if scores[at, position] > best:
-                    best, tangent = scores[at, position], touching
+            if min(_bound(rising, no, log_sum, give), _bound(falling, no, log_sum, give)) > best:
+                score, touching = _best_move(log_sum, give, no)
+                scores[at, position] = score = _rounded(score)
+                best = max(best, score)
+                if touching.slope > 0:
+                    rising = touching
+                else:
+                    falling = touching
+
+
+@subkernel
+def _rounded(score: float) -> float:
+    return np.rint(score * 10.0**DECIMALS) / 10.0**DECIMALS
+
+
+@subkernel
+def _size(levels: Levels, position: Any) -> Any:
+    return _index(levels.starts[position + _ONE] - levels.starts[position])
+
+
+@subkernel
+def _own_columns(levels: Levels, position: Any) -> range:
+    return range(
+        _index(levels.column_starts[position]), _index(levels.column_starts[position + _ONE])
+    )
 
 
 @subkernel
@@ -106,58 +137,72 @@ def _best_possible(no: float) -> float:
 
 
 @subkernel
-def _score_corners(
-    weights: Floats, levels: Levels, row: Floats, score: float, freed: Ints, corners: Floats
-) -> None:
-    """Fill `corners` with their log-odds. The attribute freed last varies slowest."""
-    corners[0], count = score, 1
-    for position in freed:
-        to_base = 0.0
-        for column in range(levels.column_starts[position], levels.column_starts[position + 1]):
-            to_base += (levels.base[column] - row[column]) * weights[column]
-        first, size = levels.starts[position], levels.starts[position + 1] - levels.starts[position]
-        for copy in range(size - 1, -1, -1):
-            effect = to_base + levels.values[first + copy] * weights[levels.columns[first + copy]]
-            for corner in range(count):
-                corners[copy * count + corner] = corners[corner] + effect
-        count *= size
+def _bound(tangent: Tangent, no: float, log_sum: float, give: float) -> float:
+    if no != tangent.no:
+        return math.inf
+    return tangent.height + tangent.slope * (log_sum + tangent.slope * give / 2)
 
 
 @subkernel
-def _noisy_or(corners: Floats) -> tuple[float, float]:
+def _free(
+    weights: Floats,
+    levels: Levels,
+    row: Floats,
+    position: Any,
+    corners: Floats,
+    count: Any,
+    wider: Floats,
+) -> Any:
+    """Copy the corners to `wider` for each level of an attribute. Returns their new number."""
+    first, size = _index(levels.starts[position]), _size(levels, position)
+    if count * size <= MOST_CORNERS:
+        to_base = 0.0
+        for column in _own_columns(levels, position):
+            to_base += (levels.base[column] - row[column]) * weights[column]
+        for done in range(size):
+            copy = size - _ONE - done  # The first comes last, as the arrays may be one.
+            level = first + copy
+            effect = to_base + levels.values[level] * weights[_index(levels.columns[level])]
+            for corner in range(count):
+                wider[copy * count + corner] = corners[corner] + effect
+    return count * size
+
+
+@subkernel
+def _noisy_or(corners: Floats, count: Any, shares: Floats) -> tuple[float, float]:
     """log S, and its slope when all log-odds rise. Leaves each corner's share of that slope."""
     top = corners[0]
-    for score in corners:
-        top = max(top, score)
+    for corner in range(count):
+        top = max(top, corners[corner])
     shift = min(top - _SOFTPLUS_IS_EXP, 0.0)
     # The sum of log(1 + odds) takes one logarithm: 1 + excess is the product of its terms.
     margins = excess = slope = 0.0
-    for corner in range(len(corners)):
+    for corner in range(count):
         score = corners[corner] - shift
         odds = math.exp(-abs(score))
         margins += max(score, 0.0)
         excess += odds * (1 + excess)
         if excess > 1e100:
             margins, excess = margins + math.log(excess), 0.0
-        corners[corner] = (1.0 if score > 0 else odds) / (1 + odds)
-        slope += corners[corner]
-    for corner in range(len(corners)):
-        corners[corner] /= slope
+        shares[corner] = (1.0 if score > 0 else odds) / (1 + odds)
+        slope += shares[corner]
+    for corner in range(count):
+        shares[corner] /= slope
     total = margins + math.log1p(excess)
     return math.log(total) + shift, slope / total
 
 
 @subkernel
-def _mean_corner(levels: Levels, row: Floats, freed: Ints, count: int, scratch: Scratch) -> int:
+def _mean_corner(levels: Levels, row: Floats, n_free: Any, count: Any, scratch: Scratch) -> Any:
     """Where the mean corner, by those shares, differs from the row. Returns how many columns."""
-    shares, moved = scratch.corners, 0
-    for at in range(len(freed) - 1, -1, -1):
-        position = freed[at]
-        for column in range(levels.column_starts[position], levels.column_starts[position + 1]):
+    shares, moved = scratch.shares, _ZERO
+    for done in range(n_free):
+        position = scratch.freed[n_free - _ONE - done]
+        for column in _own_columns(levels, position):
             scratch.columns[moved] = column
             scratch.offsets[column] = levels.base[column] - row[column]
-            moved += 1
-        first, size = levels.starts[position], levels.starts[position + 1] - levels.starts[position]
+            moved += _ONE
+        first, size = _index(levels.starts[position]), _size(levels, position)
         count //= size
         for copy in range(size):
             share = 0.0
@@ -165,19 +210,20 @@ def _mean_corner(levels: Levels, row: Floats, freed: Ints, count: int, scratch: 
                 share += shares[copy * count + corner]
                 if copy:
                     shares[corner] += shares[copy * count + corner]
-            scratch.offsets[levels.columns[first + copy]] += share * levels.values[first + copy]
+            level = first + copy
+            scratch.offsets[_index(levels.columns[level])] += share * levels.values[level]
     return moved
 
 
 @subkernel
-def _variance(give: Floats, of_row: float, spread: Floats, moved: int, scratch: Scratch) -> float:
+def _variance(give: Floats, of_row: float, spread: Floats, moved: Any, scratch: Scratch) -> float:
     """x' give x at the mean corner, from its value at the row."""
-    variance = of_row
-    for column in scratch.columns[:moved]:
-        slope = 2 * spread[column]
-        for other in scratch.columns[:moved]:
-            slope += give[column, other] * scratch.offsets[other]
-        variance += slope * scratch.offsets[column]
+    variance, columns = of_row, scratch.columns
+    for one in range(moved):
+        slope = 2 * spread[columns[one]]
+        for other in range(moved):
+            slope += give[columns[one], columns[other]] * scratch.offsets[columns[other]]
+        variance += slope * scratch.offsets[columns[one]]
     return max(variance, 1e-12)
 
 

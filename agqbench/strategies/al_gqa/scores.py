@@ -9,11 +9,8 @@ import numpy as np
 from agqbench.learners.yes_no.corners import MOST_CORNERS
 from agqbench.learners.yes_no.entropy import UniformLearner
 from agqbench.learners.yes_no.objective import CornerSets
-from agqbench.strategies.al_gqa.estimate import Quadratic, Scratch, estimate_all
+from agqbench.strategies.al_gqa.estimate import DECIMALS, Quadratic, Scratch, estimate_all
 from agqbench.support.arrays import Bools, Floats
-
-_DECIMALS = 7
-"""Scores that agree this far tie, so that order decides between them and rounding error cannot."""
 
 
 class RefitScore:
@@ -49,7 +46,7 @@ class RefitScore:
         if not self.objective.is_level(self._gradient - alpha2 * slopes, self.root):
             error = self.objective.plus(corners, yes).minimum(self.weights, self.root).error
             score = (self.error - error) / alpha2
-        return round(score, _DECIMALS)
+        return round(score, DECIMALS)
 
 
 class FastScore:
@@ -70,4 +67,4 @@ class FastScore:
         model, scratch = Quadratic(self._weights, self._give), Scratch.sized(len(self._weights))
         spreads = rows @ self._give
         estimate_all(model, self._levels, rows, spreads, free, to_beat, widen, scratch, scores)
-        return scores.round(_DECIMALS)
+        return scores
