@@ -25,18 +25,8 @@ class ExportedClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def classes_(self) -> NDArray[Any]:
-        """Sorted, like `predict_proba`'s columns, as scikit-learn's metrics take for granted."""
-        return self._stored_classes[self._order]
-
-    @property
-    def _stored_classes(self) -> NDArray[Any]:
+        """In the order of `predict_proba`'s columns, which is the interview's."""
         return class_array(self.model_file.header.class_values)
-
-    @property
-    def _order(self) -> list[int]:
-        """Where numbers and text are mixed, the numbers come first."""
-        values = self.model_file.header.class_values
-        return sorted(range(len(values)), key=lambda at: (isinstance(values[at], str), values[at]))
 
     @property
     def feature_names_in_(self) -> NDArray[Any]:
@@ -50,14 +40,11 @@ class ExportedClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        return self._probabilities(X)[:, self._order]
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        return self._stored_classes[self.model_file.decide(self._probabilities(X))]
-
-    def _probabilities(self, X: Any) -> Floats:
         named = with_names(X, self.model_file.header.table_columns)
         return self.model_file.probabilities(to_table(named, self.model_file.attributes).values)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return self.classes_[self.model_file.decide(self.predict_proba(X))]
 
     def __repr__(self) -> str:
         header = self.model_file.header

@@ -26,9 +26,7 @@ ROWS = pd.DataFrame(
 @pytest.mark.parametrize("name", PREDICTIONS)
 def test_a_model_file_predicts_as_when_it_was_written(name):
     model, pinned = load_model(MODELS / f"{name}.agq"), PREDICTIONS[name]
-    in_files_order = [*map(model.classes_.tolist().index, model.model_file.header.class_values)]
-    found = model.predict_proba(ROWS)[:, in_files_order]
-    np.testing.assert_allclose(found, pinned["probabilities"], atol=1e-5)
+    np.testing.assert_allclose(model.predict_proba(ROWS), pinned["probabilities"], atol=1e-5)
     assert model.predict(ROWS).tolist() == pinned["classes"]
 
 
