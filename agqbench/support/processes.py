@@ -25,11 +25,28 @@ def local_workers(run: str = "") -> Any:
 def spread(calls: Iterable[Any], workers: int) -> Generator[Any, None, None]:
     """The results of joblib's delayed calls as they finish, on its current backend."""
     parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, mmap_mode="c")
-    with warnings.catch_warnings(), ExitStack() as stack:
+    with warnings.catch_warnings(), _quiet_abort(), ExitStack() as stack:
         warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # After Ctrl-C.
         with _ctrl_c_held_back(workers != 1):
             results = stack.enter_context(closing(parallel(calls)))
         yield from results
+
+
+@contextmanager
+def _quiet_abort() -> Iterator[None]:
+    """Having killed its workers, loky's thread may still look up a call that it has dropped."""
+    usual = threading.excepthook
+
+    def hook(failure: threading.ExceptHookArgs) -> None:
+        is_lokys = failure.thread and failure.thread.name == "ExecutorManagerThread"
+        if not (is_lokys and failure.exc_type is KeyError):
+            usual(failure)
+
+    threading.excepthook = hook
+    try:
+        yield
+    finally:
+        threading.excepthook = usual
 
 
 @contextmanager

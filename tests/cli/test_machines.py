@@ -77,6 +77,27 @@ def test_ctrl_c_while_workers_start(tmp_path, delay):
     assert not list(tmp_path.rglob(".draft*"))
 
 
+ABORTS = """
+import contextlib, signal, time, joblib
+from agqbench.support.processes import local_workers, spread
+
+def calls():
+    yield from [joblib.delayed(time.sleep)(5)] * 3
+    signal.getsignal(signal.SIGINT)(signal.SIGINT, None)
+    yield from [joblib.delayed(time.sleep)(5)] * 5
+
+for _ in range(25):
+    with contextlib.suppress(KeyboardInterrupt), local_workers():
+        list(spread(calls(), 2))
+print("all aborted")
+"""
+
+
+def test_ctrl_c_with_calls_that_no_worker_has_taken():
+    done = subprocess.run([sys.executable, "-c", ABORTS], capture_output=True, text=True)
+    assert (done.stdout, "Exception in thread" in done.stderr) == ("all aborted\n", False)
+
+
 def test_the_draft_of_a_killed_process_goes_with_the_next_write(tmp_path):
     script = "import sys, pathlib; from agqbench.support.files import replacing\n"
     script += "with replacing(pathlib.Path('a')) as d: d.touch(); print(flush=True); input()"
