@@ -75,7 +75,7 @@ def measure(entry: DatasetEntry, given: argparse.Namespace, classes: str) -> dic
     """Milliseconds a query, or a fit."""
     path = given.data_dir / f"{entry.name}.arff"
     entry = entry.model_copy(update={"missing": "impute"})  # The peers keep every row.
-    ready = prepare_input(entry, read_files(entry, DatasetLoader()))
+    ready = prepare_input(entry, read_files(entry, DatasetLoader(given.data_dir, download=False)))
     assert ready.data is not None
     initial, every = ready.info.initial_rows, ready.info.rows - ready.info.test_rows
     split = SplitSpec(ready.info.test_rows, initial, impute=True)
