@@ -22,7 +22,7 @@ from agqbench.experiment.manifest import LIBRARIES
 from agqbench.learners.base import Learner
 from agqbench.learners.c45.units import magnification
 from agqbench.strategies.base import Strategy
-from agqbench.strategies.binned import Binned
+from agqbench.strategies.binned import unwrapped
 from agqbench.support.plugins import is_installed
 
 _PACKAGE = "agqbench"
@@ -74,7 +74,7 @@ def own_state(strategy: Strategy) -> str | None:
 
     None if that cannot be told. Our own classes have nothing to tell: the contract suite runs them.
     """
-    strategy = strategy.inner if isinstance(strategy, Binned) else strategy
+    strategy = unwrapped(strategy)
     kind = type(strategy)
     if kind.__module__.startswith(f"{_PACKAGE}."):
         return ""

@@ -14,7 +14,7 @@ from agqbench.export.header import FORMAT, ModelHeader, StoredBins, StoredColumn
 from agqbench.export.model_file import ModelFile
 from agqbench.questions.query import Exchange
 from agqbench.strategies.base import Strategy
-from agqbench.strategies.binned import Binned, Binning
+from agqbench.strategies.binned import Binning, unwrapped
 from agqbench.strategies.registry import STRATEGIES, Recipe
 from agqbench.support.errors import AgqbenchError
 from agqbench.support.text import listed
@@ -41,7 +41,7 @@ def to_model_file(
     if not answered and not taught.any():
         raise AgqbenchError("there is no model to export: no answer and no label is known yet.")
     _refuse_identifiers(table)
-    learner = (strategy.inner if isinstance(strategy, Binned) else strategy).learner
+    learner = unwrapped(strategy).learner
     model = learner.model
     family = next((name for name, own in FAMILIES.items() if type(model) is own.model_class), None)
     if family is None:

@@ -16,7 +16,7 @@ from agqbench.loop.active_learner import ActiveLearner
 from agqbench.loop.steps import Step
 from agqbench.questions.query import Answer
 from agqbench.strategies.base import Strategy
-from agqbench.strategies.binned import Binned
+from agqbench.strategies.binned import unwrapped
 from agqbench.support.text import counted
 from agqbench.support.threads import one_thread
 
@@ -90,7 +90,7 @@ def find_disputes(learner: ActiveLearner) -> list[list[Step]]:
 def describe_biases(learner: ActiveLearner) -> dict[str | None, str]:
     """What the model has learned of each expert's shares. Only region's learner has any."""
     strategy = learner.strategy
-    inner = strategy.inner if isinstance(strategy, Binned) else strategy
+    inner = unwrapped(strategy)
     if not isinstance(shares := getattr(inner, "learner", None), ShareLearner):
         return {}
     labels = learner.task.labels

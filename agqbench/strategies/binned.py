@@ -152,3 +152,8 @@ class Binned(Strategy):
 
     def decide(self, probabilities: Floats) -> Ints:
         return self.inner.decide(probabilities)
+
+
+def unwrapped(strategy: Strategy) -> Strategy:
+    """The strategy that the user named, whether or not it runs on bins."""
+    return strategy.inner if isinstance(strategy, Binned) else strategy
