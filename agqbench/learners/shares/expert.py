@@ -91,8 +91,8 @@ class Suspects(NamedTuple):
         covariances = covariance + np.multiply.outer(
             shift_variances, is_shifted[:, np.newaxis] & is_shifted
         )
-        diagonals = np.einsum("sii->si", covariances)
-        diagonals += np.square(errors / slopes)[:, np.newaxis]
+        answers = np.arange(len(said))
+        covariances[:, answers, answers] += np.square(errors / slopes)[:, np.newaxis]
         misfits = (said - leans[:, np.newaxis] * is_shifted) / slopes[:, np.newaxis] - expected
         pulls = np.linalg.solve(covariances, misfits[..., np.newaxis])[..., 0]
         volumes = np.linalg.slogdet(covariances).logabsdet / 2 + len(said) * np.log(slopes)

@@ -52,11 +52,12 @@ class ShareLearner(Learner):
         table, labels, size = task.table, task.labels, options.sample
         self._table, self._class_count = table, len(labels.classes)
         self.order = order = task.rng("sample").permutation(len(table))
-        """The sample is the first rows in this order."""
-        self.sample = table.take(order[:size])
+        self.sampled = order[:size]
+        """The rows of the sample: the first in that order."""
+        self.sample = table.take(self.sampled)
         self.effects = Effects.fitted(self.sample)
         self._held = self.effects.of(self.sample.values)
-        self._places = {row: place for place, row in enumerate(order[:size].tolist())}
+        self._places = {row: place for place, row in enumerate(self.sampled.tolist())}
         known = order[labels.codes[order] != UNKNOWN]
         wanted = min(len(known) // 2, _LANDMARK_BUDGET // self._class_count)
         count = int(np.clip(wanted, *_LANDMARKS))

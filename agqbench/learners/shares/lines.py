@@ -48,7 +48,10 @@ class Lines(NamedTuple):
         """The directions and the noise of answers from such an expert, once the slope is undone."""
         directions = self.directions.copy()
         directions[:, SHIFT] = is_shifted * habits.spread / habits.slope
-        return directions, self.variances + (habits.noise / habits.slope) ** 2
+        return directions, self.noise(habits)
+
+    def noise(self, habits: Habits) -> Reals:
+        return self.variances + (habits.noise / habits.slope) ** 2
 
 
 class View(NamedTuple):

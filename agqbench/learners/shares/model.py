@@ -77,13 +77,13 @@ class ShareModel:
 
     def _refit(self, evidence: ClassEvidence, before: View) -> View:
         """Linearise at `before`, solve, and do both once more."""
-        draft, features = self._solve(evidence, Observed.at(before, evidence)), before.features
+        draft, features = self._solve(evidence, before), before.features
         if not self._settled:
             self._adapt_prior(draft)
             features = self._features(features[:, : len(self._effects.owners)])
         latent = before.latent + _DAMPING * (draft.means(before.features) - before.latent)
         halfway = View.at(features, latent, draft.variances(before.features))
-        self.posterior = self._solve(evidence, Observed.at(halfway, evidence))
+        self.posterior = self._solve(evidence, halfway)
         return View.under(self.posterior, features)
 
     def fit_labels(self, effects: Reals, labels: Bools | Floats, fits: int) -> None:
@@ -111,9 +111,12 @@ class ShareModel:
         self.posterior = self.posterior.given(directions, observed, view.residual)
         self.settle()
 
-    def _solve(self, evidence: ClassEvidence, observed: Observed) -> Gaussian:
-        """The posterior. Each expert is judged by the cases, and by what the others said."""
-        belief = self._prior
+    def _solve(self, evidence: ClassEvidence, view: View) -> Gaussian:
+        """The posterior, with every answer replaced by its line at `view`.
+
+        Each expert is judged by the cases, and by what the others said.
+        """
+        belief, observed = self._prior, Observed.at(view, evidence)
         if not evidence.is_group.all():
             cases = observed.take(~evidence.is_group)
             # As a matrix, the noise keeps the posterior in the form that `_adapt_prior` reads.
@@ -197,6 +200,6 @@ class ShareModel:
 def _given_another(belief: Gaussian, groups: Observed, habits: Habits) -> Gaussian:
     """After the answers of an expert whose shift has no weight of its own, and counts as noise."""
     lines, said, intercepts, is_shifted = groups
-    _, noise = lines.as_told(habits, is_shifted)
+    noise = lines.noise(habits)
     shift = (habits.spread / habits.slope) ** 2 * np.outer(is_shifted, is_shifted)
     return belief.given(lines.directions, said / habits.slope - intercepts, np.diag(noise) + shift)

@@ -17,10 +17,10 @@ class RegionRows(RegionUS):
     def choose(self, pool: Ints) -> int:
         learner, in_pool = self.learner, np.zeros_like(self.in_pool)
         in_pool[pool] = True
-        places = np.flatnonzero(in_pool[learner.order[: len(learner.sample)]])
+        places = np.flatnonzero(in_pool[learner.sampled])
         if not len(places):
             return super().choose(pool)
         values = [Value(learner, code) for code in learner.models]
         probes = draw_probes(learner)
         place, _ = best_case(values, [value.sketch(probes) for value in values], places)
-        return int(learner.order[place])
+        return int(learner.sampled[place])

@@ -88,7 +88,7 @@ class Region(Strategy):
     def _best(
         self, values: list[Value], sketch: Sketch, asked: Distinct, in_pool: Bools
     ) -> Query | None:
-        sampled, table = self.learner.order[: len(self.learner.sample)], self.problem.table
+        sampled, table = self.learner.sampled, self.problem.table
         places = np.flatnonzero(in_pool[sampled])
         if not len(places) or not table.attributes:
             return self._best_group(values, sketch, asked, to_beat=0)
@@ -130,7 +130,7 @@ class Region(Strategy):
         """The rows of the sample that it is about."""
         if query.row is None:
             return query.matches(self.learner.sample)
-        return self.learner.order[: len(self.learner.sample)] == query.row
+        return self.learner.sampled == query.row
 
     @cached_property
     def _groups(self) -> Groups:
