@@ -16,6 +16,7 @@ from agqbench.support.arrays import Floats, Ints
 from agqbench.support.seeds import derive_seed
 
 _MOST_EXAMPLES = 100
+_MOST_ROWS = 0.8  # Of a table. For more, predicting the others too is cheaper than copying.
 
 
 class ExampleLearner(Learner):
@@ -61,8 +62,10 @@ class ExampleLearner(Learner):
         return self.model.predict_proba(values)
 
     def predict_rows(self, rows: Ints) -> Floats:
-        # Predicting the few rows outside the pool too is cheaper than copying the pool.
-        return self.predict_proba(self.task.table.values)[rows]
+        values = self.task.table.values
+        if len(rows) < _MOST_ROWS * len(values):
+            return self.predict_proba(values[rows])
+        return self.predict_proba(values)[rows]
 
     @property
     def can_rate_rows(self) -> bool:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from agqbench.learners.c45.bits import unsigned
 from agqbench.learners.c45.cuts import LEAST_GAP
-from agqbench.learners.c45.layout import EPSILON, LANES, PADDING, Training
+from agqbench.learners.c45.layout import EPSILON, LANES, SPAN, Training
 from agqbench.learners.c45.units import magnification
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import kernel
@@ -26,40 +25,45 @@ def prepare(
     numeric = (~is_nominal).nonzero()[0]
     bins, levels = np.empty((attributes, rows), np.uint32), np.empty((attributes, rows))
     missing_bin = arities.astype(np.uint64)
-    has_missing, has_close_levels = np.zeros((2, attributes), np.uint8)
+    has_missing, close_span = np.zeros(attributes, np.uint8), np.zeros(attributes, np.uint64)
     orders = columns[numeric].argsort(axis=1)
-    _assign_bins(columns, orders, bins, levels, missing_bin, has_missing, has_close_levels)
+    _assign_bins(columns, orders, bins, levels, missing_bin, has_missing, close_span)
     scales = np.ones(attributes)
-    for attribute in has_close_levels.nonzero()[0]:
+    for attribute in close_span.nonzero()[0]:
         own = levels[attribute, : missing_bin[attribute]]
         scales[attribute] = magnification(own)
         own *= scales[attribute]
 
-    has_cells = is_nominal | ((missing_bin <= _FEW_RANKS) & in_integers)
-    widths = (missing_bin + has_missing) * has_cells * unsigned(n_classes)
-    first_cell, labels = widths.cumsum() - widths, labels.astype(np.uint32)
-    cells = (bins[has_cells] * n_classes + labels).T + first_cell[has_cells].astype(np.uint32)
-    lane_size = (rows // 64 + 1) * 64
+    is_small = (missing_bin[numeric] <= _FEW_RANKS) & in_integers
+    nominal, small, large = is_nominal.nonzero()[0], numeric[is_small], numeric[~is_small]
+    celled, widths = np.concatenate([small, nominal]), missing_bin + has_missing
+    first_bin, group_of, group_bins = _lay_out(widths, celled, len(small), large)
+    placed, labels = bins + first_bin[:, np.newaxis].astype(np.uint32), labels.astype(np.uint32)
+    spare_bin = (int(group_bins.max()) // SPAN + 1) * SPAN
     has_many = arities >= _MANY_CATEGORIES_PER_ROW * size
     counts = np.arange(rows + 1.0)
     training = Training(
         labels=labels,
         n_classes=None if in_integers else n_classes,
         arities=arities,
-        nominal=is_nominal.nonzero()[0].astype(np.uint64),
-        numeric=numeric[has_cells[numeric].argsort(kind="stable")].astype(np.uint64),
-        in_lanes=attributes - cells.shape[1],
+        nominal=nominal.astype(np.uint64),
+        numeric=np.concatenate([small, large]).astype(np.uint64),
+        group_starts=np.array(
+            [0, *range(len(small), len(numeric), LANES), len(numeric)], np.uint64
+        ),
+        group_bins=group_bins,
+        group_of=group_of,
         is_complete=not has_missing.any(),
         has_missing=has_missing,
-        has_close_levels=has_close_levels,
+        close_span=close_span,
         bins=bins,
         missing_bin=missing_bin,
         levels=levels,
-        cells=np.ascontiguousarray(cells),
-        first_cell=first_cell,
-        n_cells=int(widths.sum()),
-        places=_places(bins[~has_cells], lane_size),
-        lane_size=lane_size,
+        first_bin=first_bin,
+        cells=np.ascontiguousarray((placed[celled] * n_classes + labels).T),
+        n_cells=(int(widths[celled].sum()) // 8 + 1) * 8 * n_classes,  # Read 8 bins at a time.
+        places=_places(placed[large], spare_bin),
+        room_for_bins=spare_bin + SPAN,
         in_mean_gain=(~has_many | has_many.all()).astype(np.int64),
         # With whole weights, two leaves cost more than the one error that they could mend. So they
         # do in any case if splits are two-way, as each side weighs at least 2.
@@ -70,6 +74,17 @@ def prepare(
     return training, scales
 
 
+def _lay_out(widths: Ints, celled: Ints, n_small: int, large: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each attribute's first bin and its group, and each group's number of bins."""
+    first_bin, group_of = np.zeros((2, len(widths)), np.uint64)
+    first_bin[celled] = widths[celled].cumsum() - widths[celled]
+    lanes = np.zeros((-(-len(large) // LANES), LANES), np.uint64)
+    lanes.flat[: len(large)] = widths[large]
+    first_bin[large] = (lanes.cumsum(axis=1) - lanes).flat[: len(large)]
+    group_of[large] = 1 + np.arange(len(large)) // LANES
+    return first_bin, group_of, np.append(widths[celled[:n_small]].sum(), lanes.sum(axis=1))
+
+
 def _twins(bins: Ints, labels: Ints) -> Ints:
     """An answer that is a share gives such pairs. Of two classes, no row is in two of them."""
     in_order = labels[1:] > labels[:-1]
@@ -78,15 +93,15 @@ def _twins(bins: Ints, labels: Ints) -> Ints:
     return is_twin if is_twin.any() else is_twin[:0]
 
 
-def _places(ranks: Ints, lane_size: int) -> Ints:
+def _places(ranks: Ints, spare_bin: int) -> Ints:
     """The last group is padded with places past the lanes, which are never read."""
     attributes, rows = ranks.shape
     if not attributes:
         return ranks
     groups = -(-attributes // LANES)
     places = np.empty((groups * LANES, rows), np.uint32)
-    places[:attributes] = ranks + (np.arange(attributes) % LANES * lane_size)[:, np.newaxis]
-    places[attributes:] = LANES * lane_size + np.arange(rows) % PADDING
+    places[:attributes] = ranks
+    places[attributes:] = spare_bin + np.arange(rows) * 8 % SPAN
     return places.reshape(groups, LANES, rows).transpose(0, 2, 1).reshape(groups, rows * LANES)
 
 
@@ -98,7 +113,7 @@ def _assign_bins(
     levels: Floats,
     missing_bin: Ints,
     has_missing: Ints,
-    has_close_levels: Ints,
+    close_span: Ints,
 ) -> None:
     """`missing_bin` starts as the arities."""
     numeric = 0
@@ -110,17 +125,17 @@ def _assign_bins(
                 bins[attribute, row] = missing_bin[attribute] if is_missing else column[row]
                 has_missing[attribute] |= is_missing
             continue
-        own, ranks = levels[attribute], 0
+        own, ranks, span = levels[attribute], 0, 0
         for row in numeric_orders[numeric]:
             value = column[row]
             if np.isnan(value):  # These sort last, so the ranks are complete by now.
                 bins[attribute, row], has_missing[attribute] = ranks, True
                 continue
             if ranks == 0 or value != own[ranks - 1]:
-                if ranks and not own[ranks - 1] + LEAST_GAP < value:
-                    has_close_levels[attribute] = True
+                if span < ranks and not own[ranks - span - 1] + LEAST_GAP < value:
+                    span += 1
                 own[ranks] = value
                 ranks += 1
             bins[attribute, row] = ranks - 1
-        missing_bin[attribute] = ranks
+        missing_bin[attribute], close_span[attribute] = ranks, span
         numeric += 1

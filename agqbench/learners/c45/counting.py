@@ -6,7 +6,7 @@ cache with zeros, so they take turns in a few lanes, and flag the ranks that the
 
 from typing import Any
 
-from agqbench.learners.c45.bits import TWO, WORD, ZERO, filled_pairs, unsigned
+from agqbench.learners.c45.bits import BYTE, ONE, TWO, ZERO, unsigned
 from agqbench.learners.c45.entropy import is_whole
 from agqbench.learners.c45.layout import LANES, Records, Training, Workspace, count_of
 from agqbench.support.compiled import subkernel
@@ -14,7 +14,7 @@ from agqbench.support.compiled import subkernel
 
 @subkernel
 def count_bins(data: Training, work: Workspace, index: int) -> None:
-    """Fill `work.by_bin` and `work.filled`.
+    """Fill `work.by_bin`.
 
     Most splits take a few entries from many. So the larger child is visited first, and takes its
     siblings' entries out of the parent's counts. Only whole weights subtract exactly.
@@ -34,18 +34,26 @@ def count_bins(data: Training, work: Workspace, index: int) -> None:
         for column in range(unsigned(data.cells.shape[1])):
             work.by_bin[data.cells[row, column]] += added
     usage.counted = index
-    if len(data.numeric) > data.in_lanes:
-        for word in range(unsigned(len(work.filled) - 1)):
-            work.filled[word] = filled_pairs(work.by_bin, word * WORD * TWO)
 
 
 @subkernel
-def count_ranks(data: Training, work: Workspace, group: Any, node: Records) -> None:
-    """Fill the lanes of `work.by_rank` with a group of attributes."""
-    places, n_classes = data.places[group], count_of(data.n_classes)
+def count_lanes(data: Training, work: Workspace, group: Any, node: Records) -> None:
+    """Fill `work.by_rank` and `work.occupied` with a group of attributes."""
+    places, n_classes = data.places[group - ONE], count_of(data.n_classes)
     for at in range(node.start, node.end):
         row, label, weight = work.entries[at].row, work.entries[at].label, work.entries[at].weight
         for lane in range(unsigned(LANES)):
             place = unsigned(places[row * unsigned(LANES) + lane])
             work.by_rank[place * n_classes + label] += weight
-            work.occupied[place] = 1
+            work.occupied[place // BYTE] |= ONE << (place % BYTE)
+
+
+@subkernel
+def empty_lanes(data: Training, work: Workspace, length: Any) -> None:
+    """Zero the counts of the `length` bins that are listed."""
+    n_classes = count_of(data.n_classes)
+    for at in range(length):
+        cell = work.listed[at] * n_classes
+        work.by_rank[cell] = work.by_rank[cell + ONE] = 0
+        for label in range(TWO, n_classes):
+            work.by_rank[cell + label] = 0

@@ -1,104 +1,77 @@
-"""The cuts of one numeric attribute at one node, listed in order from its counted ranks."""
+"""The best cut of one numeric attribute at one node, from its listed bins."""
 
 import math
 from typing import Any, NamedTuple
 
-from agqbench.learners.c45.bits import (
-    ONE,
-    SIX,
-    TWO,
-    WORD,
-    ZERO,
-    bits_at,
-    by_weight_type,
-    lower,
-    lowest_bit,
-    set_flags,
-    unsigned,
-)
+import numpy as np
+
+from agqbench.learners.c45.bits import ONE, TWO, ZERO, by_weight_type, pick, signed, unsigned
 from agqbench.learners.c45.entropy import LEAST_BRANCH_WEIGHT, both_sides, reaching
-from agqbench.learners.c45.layout import NONE, Records, Training, Weights, Workspace, count_of
-from agqbench.support.arrays import Floats
+from agqbench.learners.c45.layout import Training, Weights, Workspace, count_of
 from agqbench.support.compiled import subkernel
 
 LEAST_GAP = 1e-5
 _MOST_SIDE_WEIGHT_REQUIRED = 25.0
 
 
-class CutList(NamedTuple):
-    length: Any
-    """Of `Workspace.cuts`."""
-    allowed: Any
-    lowest: float
-    """The lowest entropy after any cut."""
+class Cut(NamedTuple):
+    gain: float
+    left: Any
+    """The weight below it."""
+    at: Any
+    """In `Workspace.listed`: the first bin above it."""
+    end: Any
+    """In `Workspace.listed`: after the attribute's last value."""
 
 
 @subkernel
-def list_cuts(
+def best_cut(
     data: Training,
     work: Workspace,
     attribute: Any,
-    lane: int,
+    histogram: Weights,
+    at: Any,
     counts: Weights,
     known: Any,
-    is_root: bool,
-) -> CutList:
-    """Fill `work.cuts` by emptying the attribute's lane or, if that is NONE, from its cells."""
-    n_classes, start = count_of(data.n_classes), unsigned(lane * data.lane_size)
-    if lane == NONE:
-        histogram = work.by_bin[data.first_cell[attribute] :]
-    else:
-        histogram = work.by_rank[start * n_classes :]
-    least = _least_side(data, known)
+    entropy: float,
+    tolerance: float,
+) -> Cut:
+    """J48 goes through the cuts in order, and takes one only if it is clearly the best so far."""
+    n_classes, least = count_of(data.n_classes), _least_side(data, known)
+    first, close_span = data.first_bin[attribute], data.close_span[attribute]
+    end, levels = first + data.missing_bin[attribute], data.levels[attribute]
     # The first two classes are kept in registers; most tasks have no others.
-    left_0 = left_1 = left = 0
+    left_0 = left_1 = left = best_left = known - known
     for label in range(TWO, n_classes):
         work.left[label] = 0
-    length, allowed, lowest = ZERO, ZERO, math.inf
-    base, end, first_bin = ZERO, data.missing_bin[attribute], data.first_cell[attribute] // TWO
-    while base < end:
-        if lane == NONE:
-            ranks = bits_at(work.filled, first_bin + base, min(end - base, WORD))
-        else:
-            ranks = set_flags(work.occupied, start + base)
-            for offset in range(WORD):
-                work.occupied[start + base + offset] = 0
-        if is_root:
-            work.in_tree[attribute, base >> SIX] = ranks
-        while ranks:
-            rank = base + lowest_bit(ranks)
-            ranks &= ranks - ONE
-            entropy = _entropy_after(data, work, counts, known, least, left_0, left_1, left)
-            cut = work.cuts[length]
-            cut.entropy, cut.left, cut.rank = entropy, left, rank
-            length += ONE
-            allowed += unsigned(entropy < math.inf)
-            lowest = lower(lowest, entropy)
-            cell = rank * n_classes
-            left_0 += histogram[cell]
-            left_1 += histogram[cell + ONE]
-            left = left_0 + left_1
-            if lane != NONE:
-                histogram[cell] = histogram[cell + ONE] = 0
-            for label in range(TWO, n_classes):
-                work.left[label] += histogram[cell + label]
-                left += work.left[label]
-                histogram[cell + label] = 0
-        base += WORD
-    if data.has_close_levels[attribute]:
-        return _without_close_cuts(work.cuts, length, data.levels[attribute])
-    return CutList(length, allowed, lowest)
+    lowest, best, allowed = _as_integer(entropy), at + ONE, ZERO
+    while work.listed[at] < end:
+        place = unsigned(work.listed[at])
+        after = _entropy_after(data, work, counts, known, least, left_0, left_1, left)
+        if close_span and left and place - work.listed[at - ONE] <= close_span:
+            is_apart = levels[work.listed[at - ONE] - first] + LEAST_GAP < levels[place - first]
+            after = after if is_apart else math.inf
+        allowed += unsigned(after < math.inf)
+        wins = _as_integer(after + tolerance) < lowest
+        lowest = pick(wins, _as_integer(after), lowest)
+        best, best_left = pick(wins, at, best), pick(wins, left, best_left)
+        cell = place * n_classes
+        left_0 += histogram[cell]
+        left_1 += histogram[cell + ONE]
+        left = left_0 + left_1
+        for label in range(TWO, n_classes):
+            work.left[label] += histogram[cell + label]
+            left += work.left[label]
+        at += ONE
+    # Choosing among many cuts is paid for, in the bits that it takes to name one.
+    price = data.xlogx[allowed] / max(allowed, ONE)
+    return Cut(entropy - signed(lowest).view(np.float64) - price, best_left, best, at)
 
 
 @subkernel
-def _without_close_cuts(cuts: Records, length: Any, levels: Floats) -> CutList:
-    allowed, lowest = ZERO, math.inf
-    for at in range(ONE, length):
-        if not levels[cuts[at - ONE].rank] + LEAST_GAP < levels[cuts[at].rank]:
-            cuts[at].entropy = math.inf
-        allowed += unsigned(cuts[at].entropy < math.inf)
-        lowest = lower(lowest, cuts[at].entropy)
-    return CutList(length, allowed, lowest)
+def _as_integer(entropy: float) -> Any:
+    """Positive numbers are in the order of their bits, and integers are quicker to pick from."""
+    return np.float64(entropy).view(np.int64)
 
 
 @subkernel

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from agqbench.learners.c45.bits import by_weight_type, unsigned
 from agqbench.learners.c45.layout import EPSILON, Records, Training, Weights, count_of
 from agqbench.support.arrays import Floats
@@ -14,9 +16,9 @@ INVALID = -1.0
 
 @by_weight_type(lambda table, weight: table[unsigned(weight)])
 def xlogx(table: Floats, weight: Any) -> float:
-    whole = int(weight)
-    if weight <= whole and unsigned(whole) < unsigned(len(table)):
-        return table[unsigned(whole)]
+    whole = unsigned(int(weight))
+    if whole < unsigned(len(table)) and weight == np.floor(weight):
+        return table[whole]
     return weight * math.log2(weight) if weight >= EPSILON else 0.0
 
 

@@ -12,15 +12,12 @@ from agqbench.learners.c45.bits import ONE, ZERO, signed
 from agqbench.learners.c45.bootstrap import Urn, draw_bag, make_urn
 from agqbench.learners.c45.entropy import LEAST_BRANCH_WEIGHT, is_whole
 from agqbench.learners.c45.layout import (
-    CUT,
     DRAFT_NODE,
     ENTRY,
     EPSILON,
-    LANES,
     LEAF,
     NODE,
     NONE,
-    PADDING,
     SPLIT,
     USAGE,
     Records,
@@ -93,8 +90,7 @@ def _batches(
 
 def _allocate(data: Training, n_classes: int, weight: Any, room: int) -> Workspace:
     attributes, rows = data.bins.shape
-    words = data.n_cells // (2 * 64) + 1  # Each stands for 64 pairs of cells.
-    places = LANES * data.lane_size + PADDING
+    bins = data.room_for_bins
     return Workspace(
         usage=np.zeros(1, USAGE),
         nodes=np.empty(room, DRAFT_NODE),
@@ -102,13 +98,13 @@ def _allocate(data: Training, n_classes: int, weight: Any, room: int) -> Workspa
         entries=np.empty(2 * room, ENTRY[weight]),
         spare_entries=np.empty(rows, ENTRY[weight]),
         splits=np.zeros(attributes, SPLIT),
-        cuts=np.empty(rows + 1, CUT[weight]),
-        by_bin=np.zeros(words * 2 * 64, weight),
-        filled=np.zeros(words + 1, np.uint64),
-        by_rank=np.zeros(places * n_classes, weight),
-        occupied=np.zeros(places, np.uint8),
+        by_bin=np.zeros(data.n_cells, weight),
+        by_rank=np.zeros(bins * n_classes, weight),
+        occupied=np.zeros(bins // 8, np.uint8),
+        in_tree=np.empty((len(data.group_bins), bins // 8), np.uint8),
+        listed_bytes=np.empty(bins // 8, np.uint32),
+        listed=np.empty(bins, np.uint32),
         sides=np.empty((3, rows + 1)),
-        in_tree=np.empty((attributes, data.lane_size // 64), np.uint64),
         known=np.empty(n_classes, weight),
         left=np.empty(n_classes, weight),
     )

@@ -18,8 +18,8 @@ EPSILON = 1e-6
 """Weights, gains and thresholds closer than this are equal, as in J48."""
 LANES = 4
 """Numeric attributes are counted this many at a time, so that the additions overlap."""
-PADDING = 64
-"""Places after the last lane, for the attributes that a group lacks."""
+SPAN = 512
+"""This many bins are searched at once for those that hold an entry: 64 bytes of bits."""
 LEAF = -1
 NONE = -1
 
@@ -34,11 +34,6 @@ NODE = np.dtype(
 
 ENTRY = {
     weight: np.dtype([("row", np.uint32), ("label", np.uint32), ("weight", weight)])
-    for weight in (np.int32, np.float64)
-}
-CUT = {
-    # The cut just below each rank among a node's entries. One that is not allowed has entropy inf.
-    weight: np.dtype([("entropy", np.float64), ("left", weight), ("rank", np.uint32)], align=True)
     for weight in (np.int32, np.float64)
 }
 
@@ -95,26 +90,31 @@ class Training(NamedTuple):
     """0 for a numeric attribute."""
     nominal: Ints
     numeric: Ints
-    in_lanes: int
-    """How many of `numeric`, the first, are counted in lanes. All other attributes have cells."""
+    group_starts: Ints
+    """In `numeric`. Group 0 has cells, as the nominal attributes do. The others take the lanes."""
+    group_bins: Ints
+    """How many bins each group has."""
+    group_of: Ints
     is_complete: bool
     """Whether no value is missing."""
     has_missing: Ints
-    has_close_levels: Ints
-    """Whether any two values are too close to cut between."""
+    close_span: Ints
+    """How many ranks apart two values can be, and yet too close to cut between."""
     bins: Ints
     """Attributes by rows."""
     missing_bin: Ints
     """For each attribute, the bin after its last value."""
+    first_bin: Ints
+    """Where the attribute's bins start in `Workspace.by_bin`, or in the lanes."""
     levels: Floats
     """Attributes by bins: the value of each rank."""
     cells: Ints
     """Rows by the attributes that have cells: where the row counts in `Workspace.by_bin`."""
-    first_cell: Ints
     n_cells: int
     places: Ints
-    """Groups of attributes in lanes, by (rows by lanes, flat): the lane's start plus the rank."""
-    lane_size: int
+    """Groups in lanes, by (rows by lanes, flat): the attribute's first bin plus the rank."""
+    room_for_bins: int
+    """For the largest group, and then for the attributes that the last group lacks."""
     in_mean_gain: Ints
     harmless_errors: float
     """No subtree could mend this few errors, so a node with them is not worth splitting."""
@@ -135,19 +135,19 @@ class Workspace(NamedTuple):
     entries: Records
     spare_entries: Records
     splits: Records
-    cuts: Records
     by_bin: Weights
     """Attributes by bins by classes, flat."""
-    filled: Ints
-    """For whole weights: a bit for each of those bins that holds an entry."""
     by_rank: Weights
     """Lanes by ranks by classes, flat. This and the next are all zero between uses."""
     occupied: Ints
-    """Lanes by ranks, flat: a byte that says whether the rank has been counted."""
+    """Bytes, with a bit for each of the present group's bins that holds an entry."""
+    in_tree: Ints
+    """For each group, what `occupied` was at the root."""
+    listed_bytes: Ints
+    listed: Ints
+    """The occupied bins in order, and then a number past them all."""
     sides: Floats
     """For whole weights: the node's terms of entropy after a cut, by the weight on its left."""
-    in_tree: Ints
-    """Attributes by words: a bit for each bin that the tree's training rows occupy."""
     known: Weights
     left: Weights
 

@@ -28,7 +28,7 @@ def _rate_one(
     data: Training, work: Workspace, attribute: Any, counts: Weights, weight: Any, entropy: float
 ) -> None:
     histogram, n_classes = work.by_bin, count_of(data.n_classes)
-    cell = data.first_cell[attribute]
+    cell = data.first_bin[attribute] * n_classes
     missing_cell = cell + data.missing_bin[attribute] * n_classes
     known = weight
     if not is_whole(weight) and data.has_missing[attribute]:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from agqbench.learners.c45.bits import ONE, SIX, ZERO, bit, unsigned
-from agqbench.learners.c45.counting import count_ranks
-from agqbench.learners.c45.cuts import list_cuts, tabulate_sides
+from agqbench.learners.c45.bits import BYTE, ONE, ZERO, pick, unsigned
+from agqbench.learners.c45.counting import empty_lanes
+from agqbench.learners.c45.cuts import best_cut, tabulate_sides
 from agqbench.learners.c45.entropy import (
     INVALID,
     both_sides,
@@ -15,14 +15,13 @@ from agqbench.learners.c45.entropy import (
 )
 from agqbench.learners.c45.layout import (
     EPSILON,
-    LANES,
-    NONE,
     Records,
     Training,
     Weights,
     Workspace,
     count_of,
 )
+from agqbench.learners.c45.listing import list_bins
 from agqbench.support.compiled import subkernel
 
 
@@ -35,23 +34,26 @@ def rate_numeric_splits(
     weight, entropy = weight_and_entropy(data, counts)
     if is_whole(weight):
         tabulate_sides(data, work, counts, weight)
-    for at in range(len(data.numeric)):
-        lane = NONE if is_whole(weight) and at >= data.in_lanes else at % LANES
-        if lane == 0:
-            count_ranks(data, work, unsigned(at // LANES), node)
-        _rate_one(data, work, data.numeric[at], lane, counts, weight, entropy, is_root)
+    for group in range(unsigned(len(data.group_bins))):
+        length, at = list_bins(data, work, group, node, is_root), ZERO
+        histogram = work.by_rank if group else work.by_bin
+        for member in range(data.group_starts[group], data.group_starts[group + ONE]):
+            at = _rate_one(data, work, data.numeric[member], histogram, at, counts, weight, entropy)
+        if group:
+            empty_lanes(data, work, length)
 
 
 @subkernel
 def threshold_bin(data: Training, work: Workspace, attribute: int) -> Any:
     """The largest of the tree's training values that is not above the middle of the cut."""
     split, levels = work.splits[attribute], data.levels[attribute]
+    in_tree, first = work.in_tree[data.group_of[attribute]], data.first_bin[attribute]
     middle = levels[split.below] / 2 + levels[split.above] / 2
     best = split.below
     for rank in range(split.below + ONE, split.above):
         if levels[rank] - middle >= EPSILON:
             break
-        if work.in_tree[attribute, rank >> SIX] & bit(rank):
+        if (in_tree[(first + rank) // BYTE] >> ((first + rank) % BYTE)) & ONE:
             best = rank
     return best
 
@@ -61,43 +63,23 @@ def _rate_one(
     data: Training,
     work: Workspace,
     attribute: Any,
-    lane: int,
+    histogram: Weights,
+    at: Any,
     counts: Weights,
     weight: Any,
     entropy: float,
-    is_root: bool,
-) -> None:
-    known = weight
-    if not is_whole(weight) and data.has_missing[attribute]:
-        missing = unsigned(lane * data.lane_size) + data.missing_bin[attribute]
-        work.occupied[missing] = 0
-        take_missing(data, work.by_rank[missing * count_of(data.n_classes) :], counts, work.known)
+) -> Any:
+    """The attribute's bins are listed from `at` on. Returns where they end."""
+    known, first = weight, data.first_bin[attribute]
+    missing = first + data.missing_bin[attribute]
+    has_missing = not is_whole(weight) and data.has_missing[attribute] > 0
+    if has_missing:
+        take_missing(data, histogram[missing * count_of(data.n_classes) :], counts, work.known)
         counts = work.known
         known, entropy = weight_and_entropy(data, counts)
-    length, allowed, lowest = list_cuts(data, work, attribute, lane, counts, known, is_root)
-    cuts = work.cuts[:length]
-    # Choosing among many cuts is paid for, in the bits that it takes to name one.
-    price = data.xlogx[allowed] / max(allowed, ONE)
     split, tolerance = work.splits[attribute], EPSILON * weight
-    split.gain = INVALID
-    if entropy - lowest - price < tolerance:
-        return
-    best = _best_cut(cuts, entropy, lowest, tolerance)
-    cut = cuts[best]
-    if entropy - cut.entropy - price >= tolerance:
-        split.below, split.above = cuts[best - ONE].rank, cut.rank
-        branch_terms = both_sides(data, cut.left, known)
-        rate(data, split, entropy - cut.entropy - price, branch_terms, known, weight)
-
-
-@subkernel
-def _best_cut(cuts: Records, entropy: float, lowest: float, tolerance: float) -> Any:
-    """J48 goes through the cuts in order, and takes one only if it is clearly the best so far."""
-    best = ZERO
-    while cuts[best].entropy > lowest + tolerance:
-        best += ONE
-    if cuts[best].entropy > lowest:  # A near tie, so the order matters.
-        for at in range(unsigned(len(cuts))):
-            if cuts[at].entropy < entropy - tolerance:
-                best, entropy = at, cuts[at].entropy
-    return best
+    cut = best_cut(data, work, attribute, histogram, at, counts, known, entropy, tolerance)
+    split.below, split.above = work.listed[cut.at - ONE] - first, work.listed[cut.at] - first
+    gain = pick(cut.gain >= tolerance, cut.gain, INVALID)
+    rate(data, split, gain, both_sides(data, cut.left, known), known, weight)
+    return cut.end + unsigned(has_missing and work.listed[cut.end] == missing)
