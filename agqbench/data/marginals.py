@@ -17,7 +17,7 @@ class Marginals:
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         """Rows whose attributes are drawn independently. No value is missing."""
         ranks = (rng.random((count, len(self._known))) * self._known).astype(np.intp)
-        return self._sorted[ranks, np.arange(len(self._known))]
+        return self._sorted.take(ranks * len(self._known) + np.arange(len(self._known)))
 
     def fill(self, row: Floats, count: int, rng: np.random.Generator) -> Floats:
         """Copies of `row`, with a random value for each NaN."""

@@ -1,5 +1,7 @@
 """Rows prepared once for a whole forest, so that no tree sorts anything."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from agqbench.learners.c45.cuts import LEAST_GAP
@@ -36,10 +38,13 @@ def prepare(
 
     is_small = (missing_bin[numeric] <= _FEW_RANKS) & in_integers
     nominal, small, large = is_nominal.nonzero()[0], numeric[is_small], numeric[~is_small]
-    celled, widths = np.concatenate([small, nominal]), missing_bin + has_missing
-    first_bin, group_of, group_bins = _lay_out(widths, celled, len(small), large)
-    placed, labels = bins + first_bin[:, np.newaxis].astype(np.uint32), labels.astype(np.uint32)
-    spare_bin = (int(group_bins.max()) // SPAN + 1) * SPAN
+    bounds = [0, *range(len(small), len(numeric), LANES), len(numeric)]
+    numeric, celled = np.concatenate([small, large]), np.concatenate([small, nominal])
+    first_bin, group_of, group_bins, celled_bins = _lay_out(
+        (missing_bin + has_missing).tolist(), numeric.tolist(), bounds, nominal.tolist()
+    )
+    placed, labels = bins + np.array(first_bin, np.uint32)[:, np.newaxis], labels.astype(np.uint32)
+    spare_bin = (max(group_bins) // SPAN + 1) * SPAN
     has_many = arities >= _MANY_CATEGORIES_PER_ROW * size
     counts = np.arange(rows + 1.0)
     training = Training(
@@ -47,21 +52,19 @@ def prepare(
         n_classes=None if in_integers else n_classes,
         arities=arities,
         nominal=nominal.astype(np.uint64),
-        numeric=np.concatenate([small, large]).astype(np.uint64),
-        group_starts=np.array(
-            [0, *range(len(small), len(numeric), LANES), len(numeric)], np.uint64
-        ),
-        group_bins=group_bins,
-        group_of=group_of,
+        numeric=numeric.astype(np.uint64),
+        group_starts=np.array(bounds, np.uint64),
+        group_bins=np.array(group_bins, np.uint64),
+        group_of=np.array(group_of, np.uint64),
         is_complete=not has_missing.any(),
         has_missing=has_missing,
         close_span=close_span,
         bins=bins,
         missing_bin=missing_bin,
         levels=levels,
-        first_bin=first_bin,
+        first_bin=np.array(first_bin, np.uint64),
         cells=np.ascontiguousarray((placed[celled] * n_classes + labels).T),
-        n_cells=(int(widths[celled].sum()) // 8 + 1) * 8 * n_classes,  # Read 8 bins at a time.
+        n_cells=(celled_bins // 8 + 1) * 8 * n_classes,  # Read 8 bins at a time.
         places=_places(placed[large], spare_bin),
         room_for_bins=spare_bin + SPAN,
         in_mean_gain=(~has_many | has_many.all()).astype(np.int64),
@@ -74,15 +77,22 @@ def prepare(
     return training, scales
 
 
-def _lay_out(widths: Ints, celled: Ints, n_small: int, large: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each attribute's first bin and its group, and each group's number of bins."""
-    first_bin, group_of = np.zeros((2, len(widths)), np.uint64)
-    first_bin[celled] = widths[celled].cumsum() - widths[celled]
-    lanes = np.zeros((-(-len(large) // LANES), LANES), np.uint64)
-    lanes.flat[: len(large)] = widths[large]
-    first_bin[large] = (lanes.cumsum(axis=1) - lanes).flat[: len(large)]
-    group_of[large] = 1 + np.arange(len(large)) // LANES
-    return first_bin, group_of, np.append(widths[celled[:n_small]].sum(), lanes.sum(axis=1))
+def _lay_out(
+    widths: list[int], numeric: list[int], bounds: list[int], nominal: list[int]
+) -> tuple[list[int], list[int], list[int], int]:
+    """Each attribute's first bin and its group, each group's bins, and the bins that have cells."""
+    first_bin, group_of, group_bins = [0] * len(widths), [0] * len(widths), []
+    for group, (start, end) in enumerate(pairwise(bounds)):
+        taken = 0
+        for attribute in numeric[start:end]:
+            first_bin[attribute], group_of[attribute] = taken, group
+            taken += widths[attribute]
+        group_bins.append(taken)
+    taken = group_bins[0]
+    for attribute in nominal:
+        first_bin[attribute] = taken
+        taken += widths[attribute]
+    return first_bin, group_of, group_bins, taken
 
 
 def _twins(bins: Ints, labels: Ints) -> Ints:
