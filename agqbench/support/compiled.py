@@ -130,11 +130,6 @@ class _BundleModel(TupleModel):
     from_argument = as_argument
 
 
-def thread_limit() -> int:
-    """The cores that this process may use, or NUMBA_NUM_THREADS, which joblib sets for a worker."""
-    return int(_CONFIG.NUMBA_NUM_THREADS)
-
-
 class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)

@@ -1,7 +1,6 @@
 """Trees grown and pruned in one depth-first walk, a whole forest in one compiled call."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Any
 
@@ -31,10 +30,10 @@ from agqbench.learners.c45.pruning import leaf_cost, prune
 from agqbench.learners.c45.routing import add_counts, distribute, next_child
 from agqbench.learners.c45.splits import choose_split
 from agqbench.support.arrays import Floats, Ints
-from agqbench.support.compiled import kernel, subkernel, thread_limit
+from agqbench.support.compiled import kernel, subkernel
+from agqbench.support.cores import on_cores, slices
 
-_LEAST_CELLS_FOR_THREADS = 20_000_000  # Over all trees: about a tenth of a second's work.
-_MOST_THREADS = 8  # Each has a workspace of its own.
+_CELLS_A_PART = 5_000_000  # Over its trees: about a tenth of a second's work.
 _FEW_ERRORS = 8  # With more, some are hardly ever without a twin, and looking is a waste.
 
 
@@ -58,15 +57,12 @@ def grow_trees(
     data, scales = prepare(values, arities, labels, n_classes, size, in_integers)
     urn = make_urn(weights)
 
-    def grow(seeds: Ints) -> list[Trees]:
-        return list(_batches(data, scales, urn, seeds, is_bagged, weights))
+    def grow(part: slice) -> list[Trees]:
+        return list(_batches(data, scales, urn, seeds[part], is_bagged, weights))
 
-    threads = min(thread_limit(), _MOST_THREADS, len(seeds))
-    if threads == 1 or values.size * len(seeds) < _LEAST_CELLS_FOR_THREADS:
-        return _joined(grow(seeds))
-    # A tree depends on its seed alone, so the forest is the same with any number of threads.
-    with ThreadPoolExecutor(threads) as pool:
-        return _joined([*chain.from_iterable(pool.map(grow, np.array_split(seeds, threads)))])
+    # A tree depends on its seed alone, so the forest is the same however it is divided.
+    parts = slices(len(seeds), 1 + _CELLS_A_PART // max(values.size, 1))
+    return _joined([*chain.from_iterable(on_cores(grow, parts))])
 
 
 def _batches(

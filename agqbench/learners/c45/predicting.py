@@ -9,9 +9,11 @@ from agqbench.learners.c45.layout import EPSILON, LEAF, Records, Trees
 from agqbench.learners.c45.units import magnified
 from agqbench.support.arrays import Floats, Ints
 from agqbench.support.compiled import bundle, kernel, subkernel
+from agqbench.support.cores import on_cores, slices
 
 _WORDS = unsigned(8)
 _ROWS = int(_WORDS * WORD)
+_ROWS_A_PART = 16 * _ROWS
 _VISIT = np.dtype([("node", np.uint64), ("weight", np.float64)])
 _MEMBERS, _MISSING, _ABOVE, _BELOW = range(4)
 
@@ -34,11 +36,22 @@ class _Block(NamedTuple):
 
 
 def predict_proba(trees: Trees, values: Floats) -> Floats:
+    values = np.require(magnified(values, trees.scales), np.float64, ["C", "W"])
+    totals = np.empty((len(values), trees.probabilities.shape[1]))
+
+    def predict(part: slice) -> None:
+        _add_votes(trees, values[part], _allocate(trees), totals[part])
+
+    on_cores(predict, slices(len(values), _ROWS_A_PART))
+    return totals
+
+
+def _allocate(trees: Trees) -> _Block:
     attributes, ends = len(trees.arities), trees.arities.cumsum()
     n_classes = trees.probabilities.shape[1]
     # The visits that wait are to children of the nodes on one path, at most two to each.
     visits = 2 * len(trees.nodes) + 1
-    block = _Block(
+    return _Block(
         loaded_for=np.full(attributes, -1),
         columns=np.empty((attributes, _ROWS)),
         missing=np.empty((attributes, _WORDS), np.uint64),
@@ -49,10 +62,6 @@ def predict_proba(trees: Trees, values: Floats) -> Floats:
         sets=np.empty((4, _WORDS), np.uint64),
         votes=np.zeros((n_classes, _ROWS)),
     )
-    totals = np.empty((len(values), n_classes))
-    values = magnified(values, trees.scales)
-    _add_votes(trees, np.require(values, np.float64, ["C", "W"]), block, totals)
-    return totals
 
 
 @kernel

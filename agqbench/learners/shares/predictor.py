@@ -9,6 +9,7 @@ from agqbench.learners.gaussian import Gaussian, Reals
 from agqbench.learners.shares.features import Effects, Interactions
 from agqbench.learners.shares.lines import CONSTANT, View
 from agqbench.support.arrays import Floats
+from agqbench.support.cores import on_cores, slices
 
 CHUNK = 2048
 
@@ -33,12 +34,15 @@ class SharePredictor:
 
     def predict_proba(self, values: Floats) -> Floats:
         chances = np.empty((len(values), len(self.fits)))
-        for start in range(0, len(values), CHUNK):
-            effects = self.effects.of(values[start : start + CHUNK])
+
+        def predict(part: slice) -> None:
+            effects = self.effects.of(values[part])
             for column, (interactions, belief) in zip(chances.T, self.fits.values(), strict=True):
                 features = features_of(effects, self.directions, interactions)
-                column[start : start + CHUNK] = View.under(belief, features).chance
-        chances = chances.clip(1e-6, 1 - 1e-6)  # Single precision rounds to certainty.
+                column[part] = View.under(belief, features).chance
+
+        on_cores(predict, slices(len(values), CHUNK))
+        chances.clip(1e-6, 1 - 1e-6, out=chances)  # Single precision rounds to certainty.
         if len(self.fits) == 1:
             both = [chances, 1 - chances]
             return np.hstack(both if 0 in self.fits else both[::-1])

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from agqbench.learners.c45 import growing
+from agqbench.learners.c45 import growing, predicting
 from agqbench.learners.c45.bootstrap import draw_bag, make_urn
 from agqbench.learners.c45.forest import Forest
 from agqbench.learners.c45.growing import grow_trees
@@ -95,11 +95,14 @@ def test_no_split_is_worth_the_one_error_that_it_could_mend():
     )
 
 
-def test_threads_grow_the_same_forest(monkeypatch):
+def test_threads_give_the_same_forest_and_predictions(monkeypatch):
     X, arities, y, _ = random_task(3, 200)
     alone = grow_trees(X, arities, y, 2, np.ones(200), np.arange(10) * 999)
-    monkeypatch.setattr(growing, "_LEAST_CELLS_FOR_THREADS", 0)
-    monkeypatch.setattr(growing, "thread_limit", lambda: 3)
+    expected = predict_proba(alone, X)
+    monkeypatch.setattr(growing, "_CELLS_A_PART", 2 * X.size)
+    monkeypatch.setattr(predicting, "_ROWS_A_PART", 70)
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 3)
+    assert np.array_equal(predict_proba(alone, X), expected)
     shared = grow_trees(X, arities, y, 2, np.ones(200), np.arange(10) * 999)
     np.testing.assert_array_equal(shared.roots, alone.roots)
     np.testing.assert_array_equal(predict_proba(shared, X), predict_proba(alone, X))
