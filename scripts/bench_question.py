@@ -26,11 +26,15 @@ def generate(rows: int, columns: int, seed: int = 0) -> tuple[np.ndarray, np.nda
     return values, (score + rng.normal(0, 0.3, rows) > 0).astype(np.int64)
 
 
-def wait(strategy: str, learner: str, rows: int, columns: int, labels: int) -> tuple[float, str]:
+def labelled_frame(rows: int, columns: int, labels: int) -> tuple[pd.DataFrame, pd.Series]:
     values, codes = generate(rows, columns)
     X = pd.DataFrame(values).add_prefix("x")
     X = X.astype(dict.fromkeys(X.columns[::5], "category"))
-    y = pd.Series(np.array(["no", "yes"])[codes]).where(X.index < labels)
+    return X, pd.Series(np.array(["no", "yes"])[codes]).where(X.index < labels)
+
+
+def wait(strategy: str, learner: str, rows: int, columns: int, labels: int) -> tuple[float, str]:
+    X, y = labelled_frame(rows, columns, labels)
     interview = ActiveLearner(X, y, strategy, positive="yes", learner=learner)
     started = time.perf_counter()
     question = interview.ask()

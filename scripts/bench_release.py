@@ -19,6 +19,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 import yaml
 
+from scripts.bench_question import labelled_frame
+
 ROOT = Path(__file__).resolve().parents[1]
 BUNDLED = {path.stem for path in (ROOT / "agqbench/data/bundled").glob("*.arff")}
 SHARE_OF_REPEATS = 5
@@ -35,6 +37,14 @@ LONG_RUN = {
     "datasets": [{"name": "credit-g", "initial": 20}],
     "strategies": ["pool", "agq"],
 }
+REGION_RUN = {
+    "repeats": 3,
+    "queries": 25,
+    "initial": 2,
+    "datasets": sorted(BUNDLED),
+    "strategies": ["region"],
+}
+PREDICTED_ROWS = {"xlsx": 100_000, "csv": 1_000_000}
 FOREST = "sklearn.ensemble.RandomForestClassifier"
 QUESTIONS = {
     "`agq` with scikit-learn's random forest, 300 columns": ("agq", FOREST, 1_000, 300, 50),
@@ -68,12 +78,17 @@ class Version:
     """Its kernels and its results."""
     import_path: str = ""
 
-    def call(self, *arguments: object) -> str:
+    def call(self, *arguments: object, typed: str = "") -> str:
         own = {"AGQBENCH_CACHE_DIR": str(self.folder / "cache"), "PYTHONPATH": self.import_path}
         environment = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
         command = [self.python, *map(str, arguments)]
         done = subprocess.run(
-            command, cwd=self.folder, env=environment | own, capture_output=True, text=True
+            command,
+            cwd=self.folder,
+            env=environment | own,
+            input=typed,
+            capture_output=True,
+            text=True,
         )
         if done.returncode:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
@@ -109,11 +124,25 @@ def uci(version: Version, data_dir: Path | None) -> Iterator[Timing]:
         f"`run uci` on two workers, a fifth of the repeats{sets}", run.seconds, run.outcomes()
     )
     for strategy in ("agq", "pool"):
-        means = (
-            run.queries[run.queries["strategy"] == strategy].groupby("dataset")["seconds"].mean()
-        )
-        what = f"A query of `{strategy}` in that run, geometric mean of {len(means)} sets"
-        yield Timing(what, geometric_mean(means), run.outcomes(strategy))
+        yield a_query(run, strategy, "in that run")
+
+
+def a_query(run: Run, strategy: str, where: str) -> Timing:
+    means = run.queries[run.queries["strategy"] == strategy].groupby("dataset")["seconds"].mean()
+    what = f"A query of `{strategy}` {where}, geometric mean of {len(means)} sets"
+    return Timing(what, geometric_mean(means), run.outcomes(strategy))
+
+
+def predicting(version: Version, suffix: str, rows: int) -> Timing:
+    X, y = labelled_frame(rows, 10, 50)
+    table = X.assign(y=y)
+    table.to_csv(version.folder / "new.csv", index=False)
+    table.head(2_000).to_csv(version.folder / f"{suffix}.csv", index=False)
+    ask = f"-m agqbench ask {suffix}.csv --target y --positive yes"
+    version.call(*ask.split(), typed="30%\nq\n")
+    started = time.perf_counter()
+    version.call(*f"-m agqbench predict {suffix}.journal.jsonl new.csv --out out.{suffix}".split())
+    return Timing(f"`predict` to {suffix}, {rows:,} rows", time.perf_counter() - started, {})
 
 
 def long_run(version: Version) -> Iterator[Timing]:
@@ -133,6 +162,9 @@ def measure(version: Version, data_dir: Path | None) -> Iterator[Timing]:
         seconds, question = printed.split("\n", 1)
         yield Timing(f"A question of {what}", float(seconds), {arguments[0]: question})
     yield from long_run(version)
+    yield a_query(version.run([REGION_RUN], "--jobs", 1), "region", "from two labels")
+    for suffix, rows in PREDICTED_ROWS.items():
+        yield predicting(version, suffix, rows)
 
 
 def agreement(old: Timing, new: Timing) -> str:
