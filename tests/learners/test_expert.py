@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from agqbench.learners.shares.evidence import Told, evidence_by_class
-from agqbench.learners.shares.expert import Suspects, log_odds, steepness
+from agqbench.learners.shares.expert import Suspects, log_odds, look_counted, steepness
 
 
 def test_steepness_is_the_derivative():
@@ -56,3 +56,19 @@ def test_what_an_answer_leaves_over_goes_to_the_other_classes_by_their_chances()
     assert shares[1] == pytest.approx([0, 0, 1])
     assert found[1].vagueness[0] > 1, "a commoner class went unnamed"
     assert found[1].vagueness[0] > found[1].vagueness[1] == found[0].vagueness[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("shares", "expected"),
+    [
+        ([0.37, 1.0], True),
+        ([0.0, 0.83, 0.5, 0.12], True),
+        ([0.37, 0.999], False),
+        ([1.0], False),
+        ([0.3, 0.75, 0.0, 1.0], False),
+        ([0.0, 0.01, 0.02, 0.98, 0.1], False),
+        ([0.0, 1 / 3, 0.2, 1 - 0.7], False),
+    ],
+)
+def test_a_pure_share_looks_counted_only_beside_shares_that_are_not_round(shares, expected):
+    assert look_counted(np.array([*shares, np.nan])) is expected

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agqbench.learners.gaussian import Reals
-from agqbench.learners.shares.expert import log_odds
+from agqbench.learners.shares.expert import log_odds, look_counted
 from agqbench.support.arrays import Bools, Floats, Ints
 
 _VAGUENESS, _WIDE_VAGUENESS = 0.05, 0.4
@@ -38,6 +38,8 @@ class ClassEvidence(NamedTuple):
     """The variance that comes of guessing a share that was not given."""
     experts: dict[str | None, Ints]
     """Each one's answers about groups. Whoever gave the latest comes last."""
+    counting: frozenset[str | None] = frozenset()
+    """The experts whose shares look counted, and not estimated."""
 
     @classmethod
     def of_labels(cls, labels: Bools | Floats) -> "ClassEvidence":
@@ -58,6 +60,7 @@ def evidence_by_class(
             places[answer.expert] = [*places.pop(answer.expert, []), place]
     experts = {expert: np.array(own) for expert, own in places.items()}
     shares = np.array([answer.shares for answer in answers])[:, list(chances)]
+    counting = frozenset(expert for expert, own in experts.items() if look_counted(shares[own]))
     is_group = np.array([answer.is_group for answer in answers])
     unnamed, vagueness = np.isnan(shares), np.zeros(len(answers))
     if unnamed.any():
@@ -65,7 +68,7 @@ def evidence_by_class(
         shares, vagueness = _completed(shares, expected, is_group)
     return {
         code: ClassEvidence(
-            members, own, is_group, is_group & ~is_guess, is_guess * vagueness, experts
+            members, own, is_group, is_group & ~is_guess, is_guess * vagueness, experts, counting
         )
         for code, own, is_guess in zip(chances, shares.T, unnamed.T, strict=True)
     }

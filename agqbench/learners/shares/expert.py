@@ -41,6 +41,22 @@ USUAL_HABITS = {
 """Precise, rough, shifted, and squeezed and shifted either way: their chances before any answer."""
 
 
+_ROUND_STEP = 0.05
+_PRECISE_NOISE = 0.1
+_ODDS_OF_PRECISION = 1000.0
+"""How much likelier a precise expert is than any other to give shares that look counted."""
+
+
+def look_counted(shares: Floats) -> bool:
+    """Whether some are exactly 0% or 100%, and yet most of the middling ones are not round.
+
+    An error in log-odds never reaches either end. Rounding does, so then the ends prove nothing.
+    """
+    steps = shares[np.abs(shares - 0.5) < 0.5 - _ROUND_STEP] / _ROUND_STEP
+    unround = np.count_nonzero(np.abs(steps - steps.round()) > 1e-6)
+    return bool(2 * unround > len(steps) and ((shares == 0) | (shares == 1)).any())
+
+
 class Judgement(NamedTuple):
     """Posterior means over the suspected habits."""
 
@@ -74,6 +90,11 @@ class Suspects(NamedTuple):
     @classmethod
     def only(cls, habits: Habits) -> "Suspects":
         return cls(np.array([habits], dtype=np.float64), np.zeros(1))
+
+    def given_counted_shares(self) -> "Suspects":
+        is_precise = self.habits[:, Habits._fields.index("noise")] < _PRECISE_NOISE
+        log_chances = self.log_chances + np.log(_ODDS_OF_PRECISION) * is_precise
+        return Suspects(self.habits, log_chances - np.logaddexp.reduce(log_chances))
 
     def average(self, chances: Floats | None = None) -> Habits:
         """One set of habits to stand for all. Its spread covers their leans."""

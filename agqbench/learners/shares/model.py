@@ -132,7 +132,7 @@ class ShareModel:
             for other, theirs in groups.items():
                 if other != expert:
                     before = _given_another(before, theirs, self._verdict(other).habits)
-            posterior = self._judged(before, own, expert)
+            posterior = self._judged(before, own, expert, expert in evidence.counting)
         return posterior
 
     def _verdict(self, expert: str | None) -> Judgement:
@@ -144,14 +144,17 @@ class ShareModel:
         doubt = self._wanted.surprise * np.square(meant - lines.expected)
         return groups._replace(lines=lines._replace(variances=lines.variances + doubt))
 
-    def _judged(self, belief: Gaussian, groups: Observed, expert: str | None) -> Gaussian:
+    def _judged(
+        self, belief: Gaussian, groups: Observed, expert: str | None, counts: bool
+    ) -> Gaussian:
         """The mean is that over all suspected habits. The covariance is that of the average one."""
         lines, said, intercepts, is_shifted = groups
         directions = lines.directions.astype(np.float64)
         spread = belief.times(directions)
         covariance = spread @ directions.T + np.diag(lines.variances)
         expected = intercepts + belief.means(directions)
-        verdict = self._suspects.judge(said, is_shifted, expected, covariance)
+        suspects = self._suspects.given_counted_shares() if counts else self._suspects
+        verdict = suspects.judge(said, is_shifted, expected, covariance)
         self.verdicts[expert], self.habits = verdict, verdict.habits
         told, noise = lines.as_told(self.habits, is_shifted)
         narrowed = belief.given(told, belief.means(told), np.diag(noise))
