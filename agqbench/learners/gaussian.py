@@ -50,6 +50,11 @@ class Gaussian:
         mean = self.mean + (whiten @ surprise) @ explained
         return Gaussian(mean, self.base, np.concatenate([self.explained, explained]))
 
+    def narrowing(self, prior: "Gaussian") -> Floats:
+        """The part of each weight's variance under a diagonal `prior` that is gone."""
+        base = self.base if self.base.ndim == 1 else self.base.diagonal()
+        return (prior.base - base + np.square(self.explained).sum(axis=0)) / prior.base
+
     def pooled(self) -> "Gaussian":
         """The same belief. But no row of `explained` mirrors one observation any more: its
         triangular factor holds nothing but the covariance."""
@@ -87,9 +92,11 @@ class Gaussian:
     def _given_many(self, directions: Reals, surprise: Reals, noise: Reals) -> "Gaussian":
         """The same posterior, in time linear in the number of observations."""
         scaled = directions / np.sqrt(noise)[:, None]
-        root = np.linalg.cholesky(self.covariance)
-        precision = np.eye(len(root)) + root.T @ (scaled.T @ scaled) @ root
-        half = inverse_root(precision) @ root.T
+        if self.base.ndim == 1 and not len(self.explained):
+            half = inverse_root(np.diag(1 / self.base) + scaled.T @ scaled)
+        else:
+            root = np.linalg.cholesky(self.covariance)
+            half = inverse_root(np.eye(len(root)) + root.T @ (scaled.T @ scaled) @ root) @ root.T
         covariance = half.T @ half
         step = covariance @ ((surprise / noise) @ directions)
         return Gaussian.prior(covariance, self.mean + step)

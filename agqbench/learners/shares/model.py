@@ -119,9 +119,8 @@ class ShareModel:
         belief, observed = self._prior, Observed.at(view, evidence)
         if not evidence.is_group.all():
             cases = observed.take(~evidence.is_group)
-            # As a matrix, the noise keeps the posterior in the form that `_adapt_prior` reads.
-            noise = np.diag(cases.lines.variances)
-            belief = belief.given(cases.lines.directions, cases.values - cases.intercepts, noise)
+            directions, noise = cases.lines.directions.astype(np.float64), cases.lines.variances
+            belief = belief.given(directions, cases.values - cases.intercepts, noise)
         groups = {
             expert: self._doubted(observed.take(places), expert)
             for expert, places in evidence.experts.items()
@@ -180,8 +179,8 @@ class ShareModel:
 
     def _adapt_prior(self, posterior: Gaussian) -> None:
         """One step of MacKay's update: the size of some weights, over how many are determined."""
-        sizes = np.square(posterior.mean - self._prior.mean) / posterior.base
-        determined = np.square(posterior.explained).sum(axis=0) / posterior.base
+        sizes = np.square(posterior.mean - self._prior.mean) / self._prior.base
+        determined = posterior.narrowing(self._prior)
         least, inertia = self._wanted.constant, self._wanted.constant_inertia
         size = self._constant * sizes[CONSTANT]
         self._constant = max(least, (inertia * least + size) / (inertia + determined[CONSTANT]))
