@@ -29,7 +29,7 @@ strategies:
   - {use: region, label: region-model, queries: 25, oracle: {labels: model}}
   - region-us
   - region-rows
-  # The strongest two of scikit-activeml's that we tried, both with logistic regression.
+  # From scikit-activeml, with logistic regression: one covers the table, one goes by doubt.
   - {use: activeml, label: activeml-herding, query: MaxHerding, metric_dict: {gamma: 1}}
   - {use: activeml, label: activeml-us, query: UncertaintySampling, candidates: 2000}
 ---

@@ -1,4 +1,4 @@
-# Every strategy on bundled data sets, offline, in under a minute. Too few repeats to cite.
+# Ten strategies on bundled data sets, offline, in under a minute. Too few repeats to cite.
 repeats: 5
 queries: 25
 initial: 10

@@ -35,7 +35,7 @@ class Scorer:
             "error": np.count_nonzero(wrong) / len(wrong),
             "balanced_error": float(self._balanced_weights[wrong].sum()),
             "auc": self._auc(probabilities) if len(self._classes) > 1 else None,
-            "log_loss": -float(np.log(of_own_class).sum()) / len(wrong),
+            "log_loss": 0 - float(np.log(of_own_class).sum()) / len(wrong),  # Never -0.
             **{
                 name: of(self._labels, predicted, probabilities) for name, of in self._extra.items()
             },
