@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numba
 import numpy as np
 import pytest
@@ -5,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from agqbench.learners.c45 import growing, predicting
+from agqbench.learners.c45 import binning, growing, predicting
 from agqbench.learners.c45.bootstrap import draw_bag, make_urn
 from agqbench.learners.c45.forest import Forest
 from agqbench.learners.c45.growing import grow_trees
@@ -86,6 +88,20 @@ def test_attributes_with_many_values_and_with_few_give_the_slow_twins_tree():
     y = ((X[:, 0] > 1) ^ (X[:, 2] > 1) | (X[:, 1] > 1.5)).astype(int)
     arities, weights = np.zeros(3, int), np.ones(600)
     assert_equals_slow_twin(X, arities, y, weights, grow_trees(X, arities, y, 2, weights))
+
+
+@settings(max_examples=10)
+@given(seeds, st.sampled_from([0, 0.1]), st.sampled_from([2, 512]))
+def test_several_groups_of_lanes_with_close_values_give_the_slow_twins_tree(seed, missing, few):
+    rng = np.random.default_rng(seed)
+    # Runs of up to five values that are too close to cut between, though the class changes there.
+    X = rng.integers(6, size=(90, 9)) + rng.integers(5, size=(90, 9)) * 4e-6
+    y = ((X[:, 8] > 2 + 6e-6) ^ (X[:, 4] > 4 + 6e-6) ^ (rng.random(90) < 0.1)).astype(int)
+    X[rng.random(X.shape) < missing] = np.nan
+    arities, weights = np.zeros(9, int), np.ones(90)
+    with patch.object(binning, "_FEW_RANKS", few):
+        trees = grow_trees(X, arities, y, 2, weights, np.array([seed], np.uint64))
+    assert_equals_slow_twin(X, arities, y, bag(weights, seed), trees)
 
 
 def test_no_split_is_worth_the_one_error_that_it_could_mend():
