@@ -36,6 +36,9 @@ def test_posterior_follows_bayes_rule(seed, count, diagonal, independent):
     assert posterior.mean == pytest.approx(covariance @ (before @ mean + weighted @ observed))
     assert posterior.times(probes) == pytest.approx(probes @ covariance)
     assert posterior.variances(probes) == pytest.approx(np.diag(probes @ covariance @ probes.T))
+    if diagonal:
+        narrowing = posterior.narrowing(Gaussian.prior(base, mean))
+        assert narrowing == pytest.approx(1 - covariance.diagonal() / base)
 
 
 @given(st.integers(0, 999))

@@ -76,13 +76,15 @@ def test_an_exact_expert_is_trusted_and_gets_fewer_cases():
 
 def test_a_pure_share_vouches_for_an_expert_who_counts_and_not_for_one_who_rounds():
     X, y = patients(500)
-    learner = start(X, y)
-    for expert, age, middle in ("counts", 80, 0.42), ("rounds", 81, 0.4):
-        learner.tell(group("ill", ("age", "<=", age)), middle, expert=expert)
-        learner.tell(group("ill", ("age", ">", age)), 1.0, expert=expert)
-    biases = learner.strategy.learner.biases()
-    assert biases["counts"].noise < 0.1
-    assert biases["rounds"].noise > 0.25
+
+    def error_assumed_after(middle):
+        learner = start(X, y)
+        learner.tell(group("ill", ("age", "<=", 80)), middle)
+        learner.tell(group("ill", ("age", ">", 80)), 1.0)
+        return learner.strategy.learner.biases()[None].noise
+
+    assert error_assumed_after(0.42) < 0.1
+    assert error_assumed_after(0.4) > 0.3
 
 
 def test_a_case_keeps_the_public_form_and_is_asked_once():

@@ -41,6 +41,11 @@ class ClassEvidence(NamedTuple):
     counting: frozenset[str | None] = frozenset()
     """The experts whose shares look counted, and not estimated."""
 
+    @property
+    def is_pure(self) -> Bools:
+        """Whether a group's share was given as exactly 0% or 100%."""
+        return self.is_shifted & (self.shares * (1 - self.shares) == 0)
+
     @classmethod
     def of_labels(cls, labels: Bools | Floats) -> "ClassEvidence":
         """One for each row, in order."""

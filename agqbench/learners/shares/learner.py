@@ -42,7 +42,7 @@ class ShareOptions(Settings):
 class ShareLearner(Learner):
     """Holds a random sample of the rows, then any others that an answer is about."""
 
-    method_version = 3
+    method_version = 4
     uses = (Kind.LABEL, Kind.ROW_SHARE)
     prior: ClassVar[Prior] = Prior()
     """For two classes."""

@@ -100,6 +100,7 @@ class Observed(NamedTuple):
     """A case's share, or the log-odds that were said of a group."""
     intercepts: Reals
     is_shifted: Bools
+    is_pure: Bools
 
     @classmethod
     def at(cls, view: View, evidence: ClassEvidence) -> "Observed":
@@ -109,11 +110,12 @@ class Observed(NamedTuple):
         doubt = np.where(is_group, _DOUBT_OF_A_GROUP, _DOUBT_OF_A_CASE)
         lines = lines._replace(variances=doubt * lines.variances + evidence.vagueness)
         intercepts = lines.expected - lines.stretch * (members @ (view.slope * view.latent))
-        values = np.where(is_group, log_odds(shares), shares)
-        return cls(lines, values, intercepts, evidence.is_shifted)
+        # None of 15 rows says less than none of 150. As Haldane did, allow for half a row.
+        most = np.log(2 / members.max(axis=1) + 1)
+        values = np.where(is_group, log_odds(shares).clip(-most, most), shares)
+        return cls(lines, values, intercepts, evidence.is_shifted, evidence.is_pure)
 
     def take(self, places: Ints | Bools) -> "Observed":
         lines = Lines(*[each[places] for each in self.lines])
-        return Observed(
-            lines, self.values[places], self.intercepts[places], self.is_shifted[places]
-        )
+        values, intercepts = self.values[places], self.intercepts[places]
+        return Observed(lines, values, intercepts, self.is_shifted[places], self.is_pure[places])

@@ -1,6 +1,6 @@
 """A Bayesian probit model of one class, fitted to that class's share in sets of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -16,6 +16,8 @@ from agqbench.support.arrays import Bools, Floats
 _MOST_FITS, _TRUSTED_MOVE = 3, 0.7
 """A new share that moves its group further, in log-odds, has left its line and is fitted again."""
 _DAMPING = 0.65
+_SURPRISE_OF_PURE = 0.3
+"""0% is far from any first guess. With all of the surprise as noise, it would never be reached."""
 _LEAST_VARIANCE = 1e-4
 """Of a weight that the prior switches off."""
 
@@ -32,13 +34,15 @@ class Prior:
     """The evidence that it takes to move an attribute's relevance. None keeps all equal."""
     scale_inertia: float = 4.0
     """The same for the scale of the first three variances, which noisy data shrinks."""
-    constant_inertia: float = 3.0
+    constant_inertia: float = 1.0
     """The same for the constant's variance, which a rare class widens."""
     surprise: float = 0.1
     """The part of a share's squared misfit that counts as noise. A line is trusted only nearby."""
 
 
-MANY_CLASSES = Prior(directions=30.0, constant=1.0, relevance_inertia=2.0, surprise=0.05)
+MANY_CLASSES = Prior(
+    directions=30.0, constant=1.0, relevance_inertia=2.0, constant_inertia=3.0, surprise=0.05
+)
 """An answer says less about each class, so each one's model is slower to leave the prior."""
 
 
@@ -73,7 +77,11 @@ class ShareModel:
             if not evidence.is_shifted[-1] or abs(moved) <= _TRUSTED_MOVE:
                 break
             before = after
-        return after
+        if not evidence.is_pure.any():
+            return after
+        # A fit also changes the rows' variances, which near 0% or 100% moves their chances far.
+        self.posterior = replace(self.posterior, mean=self._solve(evidence, after).mean)
+        return View.at(after.features, self.posterior.means(after.features), after.variance)
 
     def _refit(self, evidence: ClassEvidence, before: View) -> View:
         """Linearise at `before`, solve, and do both once more."""
@@ -141,13 +149,14 @@ class ShareModel:
         lines, verdict = groups.lines, self._verdict(expert)
         meant = groups.values / verdict.habits.slope - groups.is_shifted * verdict.shift
         doubt = self._wanted.surprise * np.square(meant - lines.expected)
+        doubt *= np.where(groups.is_pure, _SURPRISE_OF_PURE, 1)
         return groups._replace(lines=lines._replace(variances=lines.variances + doubt))
 
     def _judged(
         self, belief: Gaussian, groups: Observed, expert: str | None, counts: bool
     ) -> Gaussian:
         """The mean is that over all suspected habits. The covariance is that of the average one."""
-        lines, said, intercepts, is_shifted = groups
+        lines, said, intercepts, is_shifted, _ = groups
         directions = lines.directions.astype(np.float64)
         spread = belief.times(directions)
         covariance = spread @ directions.T + np.diag(lines.variances)
@@ -201,7 +210,7 @@ class ShareModel:
 
 def _given_another(belief: Gaussian, groups: Observed, habits: Habits) -> Gaussian:
     """After the answers of an expert whose shift has no weight of its own, and counts as noise."""
-    lines, said, intercepts, is_shifted = groups
+    lines, said, intercepts, is_shifted, _ = groups
     noise = lines.noise(habits)
     shift = (habits.spread / habits.slope) ** 2 * np.outer(is_shifted, is_shifted)
     return belief.given(lines.directions, said / habits.slope - intercepts, np.diag(noise) + shift)

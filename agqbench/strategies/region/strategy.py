@@ -30,7 +30,7 @@ class Region(Strategy):
     """Asks for a class's rough share in a group of rows, or for the class of a single case."""
 
     asks = Kind.ROW_SHARE
-    method_version = 4
+    method_version = 3
     learner_class = ShareLearner
     learner: ShareLearner
     case_weight = 0.7
