@@ -9,9 +9,11 @@ import click
 
 from agqbench.experiment.method import Method
 from agqbench.oracles.row_share import RowShareOracle
+from agqbench.questions.query import Query
 from agqbench.support.arrays import Floats
 from scripts.reference.region import SINGLE_LABELS
 from scripts.simulated_trials import (
+    BIASED,
     FAIR,
     UNTOUCHED_SETS,
     change,
@@ -25,6 +27,19 @@ from scripts.simulated_trials import (
 class Quarters(RowShareOracle):
     def stated(self, share: float) -> float:
         return round(4 * super().stated(share)) / 4
+
+
+class Twentieths(RowShareOracle):
+    def stated(self, share: float) -> float:
+        return round(20 * super().stated(share)) / 20
+
+
+class Terse(RowShareOracle):
+    """Of many classes, gives only the share that is asked for."""
+
+    def answer(self, query: Query) -> str | float | dict[str, float]:
+        answer = super().answer(query)
+        return answer[str(query.about)] if isinstance(answer, dict) else answer
 
 
 class Anchored(RowShareOracle):
@@ -48,6 +63,9 @@ EXPERTS = {
     "Anchors on the last answer": {"use": path_of(Anchored)},
     "Reverses one share in ten": {"use": path_of(Reversing)},
     "Only shifts, by 0.8": {"shift": 0.8},
+    "Never names a commoner class": {"use": path_of(Terse)},
+    "Exact, but rounds to 5%": {"use": path_of(Twentieths), "jitter": 0},
+    "Biased, and rounds to 5%": {"use": path_of(Twentieths), **BIASED},
 }
 
 
