@@ -1,6 +1,6 @@
 """Time where users wait, in this checkout and in an installed release, and print a table.
 
-It takes about five minutes, and needs no network. Each row also says whether both asked the same
+It takes about ten minutes, and needs no network. Each row also says whether both asked the same
 questions and, in an experiment, made the same errors.
 """
 
@@ -23,7 +23,6 @@ from scripts.bench_question import labelled_frame
 
 ROOT = Path(__file__).resolve().parents[1]
 BUNDLED = {path.stem for path in (ROOT / "agqbench/data/bundled").glob("*.arff")}
-SHARE_OF_REPEATS = 5
 FIRST_RUN = {
     "repeats": 2,
     "queries": 2,
@@ -116,13 +115,10 @@ def compiling(version: Version) -> Timing:
 def uci(version: Version, data_dir: Path | None) -> Iterator[Timing]:
     experiments = list(yaml.safe_load_all((ROOT / "configs/uci.yaml").read_text()))
     for each in experiments:
-        each["repeats"] //= SHARE_OF_REPEATS
         each["datasets"] = [one for one in each["datasets"] if data_dir or one["name"] in BUNDLED]
     run = version.run(experiments, "--jobs", 2, *(["--data-dir", data_dir] if data_dir else []))
     sets = "" if data_dir else ", bundled sets only"
-    yield Timing(
-        f"`run uci` on two workers, a fifth of the repeats{sets}", run.seconds, run.outcomes()
-    )
+    yield Timing(f"`run uci` on two workers{sets}", run.seconds, run.outcomes())
     for strategy in ("agq", "pool"):
         yield a_query(run, strategy, "in that run")
 
