@@ -79,7 +79,8 @@ def _batches(
         trees = Trees(arities, scales, roots, nodes, np.empty((capacity, n_classes)))
         grown = grow(data, work, urn, seeds, is_bagged, weights.astype(weight), trees)
         end = roots[grown]
-        yield Trees(arities, scales, roots[:grown], nodes[:end], trees.probabilities[:end])
+        kept = roots[:grown], nodes[:end].copy(), trees.probabilities[:end].copy()
+        yield Trees(arities, scales, *kept)
         seeds = seeds[grown:]
         room *= 2 if work.usage[0]["overflowed"] else 1
 
