@@ -3,13 +3,20 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from agqbench.learners.shares.evidence import Told, evidence_by_class
-from agqbench.learners.shares.expert import Suspects, log_odds, look_counted, steepness
+from agqbench.learners.shares.expert import Suspects, log_odds, look_counted, steepness, tempered
 
 
 def test_steepness_is_the_derivative():
     shares, step = np.array([0, 0.02, 0.5, 0.9]), 1e-7
     slopes = (log_odds(shares + step) - log_odds(shares - step)) / (2 * step)
     assert steepness(shares) == pytest.approx(slopes, rel=1e-5)
+
+
+def test_a_small_groups_log_odds_are_haldanes_and_a_large_groups_are_its_own():
+    members, sizes = np.array([0, 3, 12, 0, 70]), np.array([15, 20, 12, 50, 200])
+    found = log_odds(tempered(members / sizes, sizes))
+    assert found[:3] == pytest.approx(np.log((members + 0.5) / (sizes - members + 0.5))[:3])
+    assert found[3:] == pytest.approx(log_odds(members / sizes)[3:])
 
 
 def test_the_verdict_is_the_posterior_of_the_mixture():

@@ -20,6 +20,15 @@ def steepness(shares: Reals) -> Reals:
     return 1 / (shares + MARGIN) + 1 / (1 - shares + MARGIN)
 
 
+def tempered(shares: Floats, sizes: Reals) -> Floats:
+    """None of 15 rows says less than none of 150. So a small group's margin is half a row.
+
+    `log_odds` of the result is the log-odds with that wider margin.
+    """
+    margins = np.maximum(0.5 / sizes.astype(np.float64), MARGIN)
+    return 0.5 + (shares - 0.5) * (1 + 2 * MARGIN) / (1 + 2 * margins)
+
+
 class Habits(NamedTuple):
     """log_odds(answer) = slope * log_odds(share) + a shift that all answers have + an error."""
 

@@ -7,7 +7,7 @@ from scipy.special import ndtr
 
 from agqbench.learners.gaussian import Gaussian, Reals
 from agqbench.learners.shares.evidence import ClassEvidence
-from agqbench.learners.shares.expert import Habits, log_odds, steepness
+from agqbench.learners.shares.expert import Habits, log_odds, steepness, tempered
 from agqbench.support.arrays import Bools, Floats, Ints
 
 CONSTANT, SHIFT = -2, -1
@@ -105,14 +105,13 @@ class Observed(NamedTuple):
     @classmethod
     def at(cls, view: View, evidence: ClassEvidence) -> "Observed":
         members, shares, is_group = evidence.members, evidence.shares, evidence.is_group
+        shares = np.where(is_group, tempered(shares, 1 / members.max(axis=1)), shares)
         lines = view.lines(members, is_group)
         lines = lines.for_fitting(members @ view.chance, shares, is_group)
         doubt = np.where(is_group, _DOUBT_OF_A_GROUP, _DOUBT_OF_A_CASE)
         lines = lines._replace(variances=doubt * lines.variances + evidence.vagueness)
         intercepts = lines.expected - lines.stretch * (members @ (view.slope * view.latent))
-        # None of 15 rows says less than none of 150. As Haldane did, allow for half a row.
-        most = np.log(2 / members.max(axis=1) + 1)
-        values = np.where(is_group, log_odds(shares).clip(-most, most), shares)
+        values = np.where(is_group, log_odds(shares), shares)
         return cls(lines, values, intercepts, evidence.is_shifted, evidence.is_pure)
 
     def take(self, places: Ints | Bools) -> "Observed":
