@@ -15,7 +15,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import geometric_mean, mean
+from unittest.mock import patch
 
+import numba
 from threadpoolctl import threadpool_limits
 
 from agqbench import BaggedC45Classifier, load_dataset
@@ -114,7 +116,7 @@ def run_seconds(data_dir: Path, jobs: int, repeats: int) -> float:
 def on_one_core() -> Iterator[None]:
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(cores)})
-    with threadpool_limits(1):
+    with threadpool_limits(1), patch.object(numba.config, "NUMBA_NUM_THREADS", 1):
         yield
     os.sched_setaffinity(0, cores)
 
