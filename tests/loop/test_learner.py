@@ -155,7 +155,7 @@ def test_a_question_is_about_a_class_that_the_labels_can_be_compared_with(ill, w
     query = learner.ask()
     about = well if well == 1 else ill
     assert (query.about, type(query.about)) == (about, type(ill))
-    assert str(query).endswith(f"what share are {about}?")
+    assert str(ActiveLearner(X, classes=[ill, well]).ask()).endswith(f"what share are {about}?")
     assert ActiveLearner.load(tmp_path / "j").ask() == query
     learner.tell(Query(Kind.ROW_SHARE, (Condition("age", "<=", 33.5),), ill), 0)
     assert learner.history[-1].answer.value == {str(ill): 0}

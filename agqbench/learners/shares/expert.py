@@ -9,6 +9,8 @@ from agqbench.support.arrays import Bools, Floats
 
 MARGIN = 0.01
 """Added to a share and to its complement, so that 0% and 100% have finite log-odds."""
+_WIDEST_MARGIN = 0.05
+"""With more, an expert's own rule about a handful of rows would hardly be heard."""
 
 
 def log_odds(shares: Reals) -> Reals:
@@ -25,7 +27,7 @@ def tempered(shares: Floats, sizes: Reals) -> Floats:
 
     `log_odds` of the result is the log-odds with that wider margin.
     """
-    margins = np.maximum(0.5 / sizes.astype(np.float64), MARGIN)
+    margins = np.clip(0.5 / sizes.astype(np.float64), MARGIN, _WIDEST_MARGIN)
     return 0.5 + (shares - 0.5) * (1 + 2 * MARGIN) / (1 + 2 * margins)
 
 
